@@ -1,0 +1,1 @@
+//! Validation, interface contracts and compilation to a plan.

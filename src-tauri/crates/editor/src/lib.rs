@@ -1,0 +1,1 @@
+//! Typed edits, undo and fixes, as pure functions.

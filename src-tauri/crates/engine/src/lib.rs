@@ -1,0 +1,1 @@
+//! The scheduler: a state machine with no I/O, clock or async.

@@ -1,0 +1,1 @@
+//! Twig, expression language, property path and JSONPath.

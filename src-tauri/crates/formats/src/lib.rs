@@ -1,0 +1,1 @@
+//! Detecting, reading and writing workflow files.

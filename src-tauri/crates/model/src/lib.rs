@@ -1,0 +1,1 @@
+//! Documents as written, processor descriptions, the catalog, lanes, port derivation and diagnostics.

@@ -1,0 +1,1 @@
+//! SQLite: the library, drafts, runs and their journals.
