@@ -52,7 +52,8 @@ impl MockServer {
     /// Each request is answered on its own thread, so `answer` may block.
     pub fn start(answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { address: listener.local_addr().unwrap(), requests: Arc::default(), stopped: Arc::default() };
+        let server =
+            Self { address: listener.local_addr().unwrap(), requests: Arc::default(), stopped: Arc::default() };
         let (requests, stopped, answer) = (server.requests.clone(), server.stopped.clone(), Arc::new(answer));
         thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !stopped.load(Ordering::SeqCst)) {

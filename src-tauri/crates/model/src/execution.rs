@@ -1,0 +1,171 @@
+//! What goes into a processor and what comes out.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::value::{Name, Shared, items, null};
+
+/// A node's resolved parameters: the declared ones in schema order, then its dynamic inputs (CFG-13, CFG-14).
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Params {
+    names: Arc<[Name]>,
+    values: Vec<Shared>,
+    declared: usize,
+}
+
+impl Params {
+    /// The first `declared` slots are declared parameters; the rest are dynamic inputs.
+    pub fn new(names: Arc<[Name]>, values: Vec<Shared>, declared: usize) -> Self {
+        debug_assert!(names.len() == values.len() && declared <= names.len());
+        Self { names, values, declared }
+    }
+
+    /// From two JSON objects.
+    pub fn from_json(declared: &Value, dynamic: &Value) -> Self {
+        let (declared, dynamic) = (crate::value::entries(declared), crate::value::entries(dynamic));
+        let (names, values): (Vec<_>, _) =
+            declared.iter().chain(dynamic).map(|(name, value)| (Name::from(name), Arc::new(value.clone()))).unzip();
+        Self::new(names.into(), values, declared.len())
+    }
+
+    /// `None` when there is no such parameter, which differs from its being null.
+    pub fn find(&self, name: &str) -> Option<&Shared> {
+        self.names.iter().position(|known| known == name).map(|slot| &self.values[slot])
+    }
+
+    /// Null when there is no value.
+    pub fn get(&self, name: &str) -> &Value {
+        self.find(name).map_or(&Value::Null, |value| value)
+    }
+
+    /// The value itself, for passing on with no copy.
+    pub fn shared(&self, name: &str) -> Shared {
+        self.find(name).cloned().unwrap_or_else(null)
+    }
+
+    /// Empty unless the value is a string.
+    pub fn text(&self, name: &str) -> &str {
+        self.get(name).as_str().unwrap_or_default()
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.get(name) == true
+    }
+
+    pub fn list(&self, name: &str) -> &[Value] {
+        items(self.get(name))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Shared)> + Clone {
+        self.names.iter().map(Name::as_str).zip(&self.values)
+    }
+
+    /// The dynamic inputs, in declared order.
+    pub fn dynamic(&self) -> impl Iterator<Item = (&str, &Shared)> + Clone {
+        self.iter().skip(self.declared)
+    }
+
+    pub fn values(&self) -> &[Shared] {
+        &self.values
+    }
+}
+
+/// A processor's result by port name. A gateway's decision is the output `active_branches`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Outputs(Vec<(Name, Shared)>);
+
+impl Outputs {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn with(self, port: &str, value: impl Into<Value>) -> Self {
+        self.with_shared(port, Arc::new(value.into()))
+    }
+
+    pub fn with_shared(mut self, port: &str, value: Shared) -> Self {
+        self.insert(port, value);
+        self
+    }
+
+    pub fn insert(&mut self, port: &str, value: Shared) {
+        match self.0.iter_mut().find(|(name, _)| name == port) {
+            Some((_, slot)) => *slot = value,
+            None => self.0.push((port.into(), value)),
+        }
+    }
+
+    pub fn get(&self, port: &str) -> Option<&Shared> {
+        self.0.iter().find(|(name, _)| name == port).map(|(_, value)| value)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Shared)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    pub fn to_json(&self) -> Value {
+        self.iter().map(|(name, value)| (name, Value::clone(value))).collect()
+    }
+}
+
+impl IntoIterator for Outputs {
+    type Item = (Name, Shared);
+    type IntoIter = std::vec::IntoIter<Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+/// A node-level failure: it may be retried, and it takes the node's error edge if there is one (ERR-1).
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct NodeError {
+    pub message: String,
+    pub code: String,
+    pub retryable: bool,
+    pub details: Option<Box<Value>>,
+}
+
+impl NodeError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), code: "NODE_ERROR".to_owned(), retryable: false, details: None }
+    }
+
+    pub fn with_code(self, code: &str) -> Self {
+        Self { code: code.to_owned(), ..self }
+    }
+
+    pub fn with_details(self, details: Value) -> Self {
+        Self { details: Some(Box::new(details)), ..self }
+    }
+
+    pub fn retryable(self) -> Self {
+        Self { retryable: true, ..self }
+    }
+
+    /// What the node's `error` port carries (ERR-7).
+    pub fn envelope(&self, node_id: &str) -> Value {
+        let Self { message, code, retryable, details } = self;
+        let mut envelope =
+            serde_json::json!({"message": message, "code": code, "node_id": node_id, "retryable": retryable});
+        if let Some(details) = details {
+            envelope["details"] = Value::clone(details);
+        }
+        envelope
+    }
+}
+
+/// Journals store the position of a variant, so new ones go at the end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, specta::Type)]
+#[serde(rename_all = "lowercase")]
+pub enum LogLevel {
+    Debug,
+    Info,
+    /// Meant for the user to see, not only for the log.
+    Notice,
+    Warning,
+    Error,
+}
