@@ -1,0 +1,238 @@
+//! Evaluates the tree. Each kind of node has its own method, which keeps the frames of the recursion small.
+
+pub mod operators;
+mod render;
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::builtins::escape::Strategy;
+use crate::builtins::{Arguments, Builtin};
+use crate::error::{Error, Result, excerpt, unknown};
+use crate::limits::Budget;
+use crate::pattern::Pattern;
+use crate::syntax::{Access, Arrow, Binary, Expr, Kind, Slot, Span, Unary};
+use crate::value::{Key, Val, json};
+use crate::{Ambient, Engine, Scope};
+
+/// One evaluation's state.
+pub struct Machine<'a> {
+    pub budget: Budget,
+    pub ambient: &'a dyn Ambient,
+    /// Twig reads what is missing as null, where the expression language fails.
+    twig: bool,
+    names: &'a [String],
+    scope: Scope<'a>,
+    variables: Vec<Option<Val<'a>>>,
+    /// The last pattern that came from data, since a loop tends to use one again and again.
+    last_pattern: Option<(String, Pattern)>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(engine: Engine, names: &'a [String], scope: Scope<'a>, ambient: &'a dyn Ambient) -> Self {
+        let variables = names.iter().map(|name| scope.get(name).map(Val::from)).collect();
+        let twig = engine == Engine::Twig;
+        Self { budget: Budget::new(), ambient, twig, names, scope, variables, last_pattern: None }
+    }
+
+    pub fn result_of(&mut self, expression: &'a Expr, required: &[(Slot, Span)]) -> Result<Cow<'a, Value>> {
+        if let Some((slot, span)) = required.iter().find(|(slot, _)| self.variables[*slot].is_none()) {
+            return Err(self.missing(*slot).at(span.clone()));
+        }
+        if let Kind::Variable(slot) = *expression.kind
+            && let Some(whole) = self.scope.get(&self.names[slot])
+        {
+            return Ok(Cow::Borrowed(whole));
+        }
+        match self.eval(expression)? {
+            Val::Json(part) => Ok(Cow::Borrowed(part)),
+            value => json::to_value(&value, &self.budget).map(Cow::Owned),
+        }
+    }
+
+    fn missing(&self, slot: Slot) -> Error {
+        unknown("variable", &self.names[slot], self.scope.entries().into_iter().map(|(name, _)| name))
+    }
+
+    pub fn eval(&mut self, expression: &'a Expr) -> Result<Val<'a>> {
+        let value = self.budget.steps(1).and_then(|()| match &*expression.kind {
+            Kind::Literal(value) => Ok(value.into()),
+            Kind::Variable(slot) => self.variable(*slot),
+            Kind::AllVariables => self.all_variables(),
+            Kind::List(items) => self.list(items),
+            Kind::Map(entries) => self.map(entries),
+            Kind::Interpolation(parts) => self.interpolation(parts),
+            Kind::Member { of, key, access } => self.member(of, key, *access),
+            Kind::Unary(operator, operand) => self.unary(*operator, operand),
+            Kind::Binary(operator, left, right) => self.binary(*operator, left, right),
+            Kind::Matches(subject, pattern) => {
+                self.eval(subject).and_then(|text| matches(&text, pattern, &self.budget))
+            }
+            Kind::Conditional { test, then, otherwise } => {
+                self.is_true(test).and_then(|holds| self.eval(if holds { then } else { otherwise }))
+            }
+            Kind::Elvis(first, fallback) => {
+                self.eval(first).and_then(|value| if value.is_truthy() { Ok(value) } else { self.eval(fallback) })
+            }
+            Kind::Coalesce(first, fallback) => self.look_up(first).and_then(|found| match found {
+                None | Some(Val::Null) => self.eval(fallback),
+                Some(value) => Ok(value),
+            }),
+            Kind::Defined(subject) => self.look_up(subject).map(|found| Val::Bool(found.is_some())),
+            Kind::Call { builtin, arguments, arrow } => self.call(builtin, arguments, arrow.as_ref()),
+            Kind::AutoEscape(strategy, subject) => self.auto_escape(*strategy, subject),
+        });
+        value.map_err(|error| error.at(expression.span.clone()))
+    }
+
+    fn is_true(&mut self, expression: &'a Expr) -> Result<bool> {
+        Ok(self.eval(expression)?.is_truthy())
+    }
+
+    fn variable(&self, slot: Slot) -> Result<Val<'a>> {
+        match &self.variables[slot] {
+            Some(value) => Ok(value.clone()),
+            None if self.twig => Ok(Val::Null),
+            None => Err(self.missing(slot)),
+        }
+    }
+
+    fn all_variables(&self) -> Result<Val<'a>> {
+        self.budget.steps(self.names.len())?;
+        let given = self.scope.entries().into_iter().map(|(name, value)| (Key::named(name), value.into()));
+        let named = self.names.iter().zip(&self.variables).filter(|(name, _)| !name.starts_with('('));
+        let set = named.filter_map(|(name, value)| Some((Key::named(name), value.clone()?)));
+        Val::map(given.chain(set), &self.budget)
+    }
+
+    fn list(&mut self, items: &'a [Expr]) -> Result<Val<'a>> {
+        let mut values = Vec::with_capacity(items.len());
+        for item in items {
+            values.push(self.eval(item)?);
+        }
+        Val::list(values, &self.budget)
+    }
+
+    fn map(&mut self, entries: &'a [(Expr, Expr)]) -> Result<Val<'a>> {
+        let mut values = Vec::with_capacity(entries.len());
+        for (key, value) in entries {
+            values.push((self.key(key)?, self.eval(value)?));
+        }
+        Val::map(values, &self.budget)
+    }
+
+    fn key(&mut self, key: &'a Expr) -> Result<Key<'a>> {
+        let key = self.eval(key)?.key()?;
+        self.budget.bytes(key.weight())?;
+        Ok(key)
+    }
+
+    fn interpolation(&mut self, parts: &'a [Expr]) -> Result<Val<'a>> {
+        let mut text = String::new();
+        for part in parts {
+            let value = self.eval(part)?;
+            self.budget.append(&mut text, &value.text())?;
+        }
+        Ok(text.into())
+    }
+
+    fn member(&mut self, of: &'a Expr, key: &'a Expr, access: Access) -> Result<Val<'a>> {
+        let of = self.eval(of)?;
+        let key = self.key(key)?;
+        let readable = match access {
+            _ if self.twig => true,
+            Access::Dot => of.is_map() || (of.is_array() && matches!(key, Key::Int(_))),
+            Access::Bracket => of.is_array(),
+            Access::NullSafe => of.is_array() || matches!(of, Val::Null),
+        };
+        if !readable {
+            return Err(Error::new(format!("cannot read `{}` of {}", excerpt(&key.text()), of.kind())));
+        }
+        Ok(of.get(&key).unwrap_or(Val::Null))
+    }
+
+    /// Like `eval`, but a variable or member that is not there is `None`.
+    fn look_up(&mut self, expression: &'a Expr) -> Result<Option<Val<'a>>> {
+        match &*expression.kind {
+            Kind::Variable(slot) => Ok(self.variables[*slot].clone()),
+            Kind::Member { of, key, .. } => match self.look_up(of)? {
+                Some(of) => Ok(of.get(&self.key(key)?)),
+                None => Ok(None),
+            },
+            _ => self.eval(expression).map(Some),
+        }
+    }
+
+    fn unary(&mut self, operator: Unary, operand: &'a Expr) -> Result<Val<'a>> {
+        let operand = self.eval(operand)?;
+        match operator {
+            Unary::Not => Ok(Val::Bool(!operand.is_truthy())),
+            Unary::Negate => operators::apply(Binary::Multiply, &operand, &Val::Int(-1), self.twig, &self.budget),
+            Unary::Plus => operators::apply(Binary::Multiply, &operand, &Val::Int(1), self.twig, &self.budget),
+        }
+    }
+
+    fn binary(&mut self, operator: Binary, left: &'a Expr, right: &'a Expr) -> Result<Val<'a>> {
+        let left = self.eval(left)?;
+        match (operator, left.is_truthy()) {
+            (Binary::Or, true) => return Ok(Val::Bool(true)),
+            (Binary::And, false) => return Ok(Val::Bool(false)),
+            _ => {}
+        }
+        let right = self.eval(right)?;
+        if operator == Binary::Matches {
+            return self.matches_source(&left, &right.text());
+        }
+        operators::apply(operator, &left, &right, self.twig, &self.budget)
+    }
+
+    fn matches_source(&mut self, subject: &Val, source: &str) -> Result<Val<'a>> {
+        const COMPILE_STEPS: usize = 4_000;
+        let pattern = match self.last_pattern.take() {
+            Some((last, pattern)) if last == source => pattern,
+            _ => self.budget.steps(COMPILE_STEPS).and_then(|()| Pattern::delimited(source))?,
+        };
+        self.budget.bytes(source.len())?;
+        let (_, pattern) = self.last_pattern.insert((source.to_owned(), pattern));
+        matches(subject, pattern, &self.budget)
+    }
+
+    fn call(&mut self, builtin: &Builtin, given: &'a [Option<Expr>], arrow: Option<&'a Arrow>) -> Result<Val<'a>> {
+        let mut values = Vec::with_capacity(given.len());
+        for argument in given {
+            values.push(match argument {
+                Some(argument) => Some(self.eval(argument)?),
+                None => None,
+            });
+        }
+        builtin.call(self, &Arguments { name: builtin.name, values, arrow })
+    }
+
+    /// Calls an arrow function, whose parameters hide variables of the same name meanwhile.
+    pub fn apply<const N: usize>(&mut self, arrow: &'a Arrow, mut values: [Option<Val<'a>>; N]) -> Result<Val<'a>> {
+        for (slot, value) in arrow.parameters.iter().zip(&mut values) {
+            std::mem::swap(&mut self.variables[*slot], value);
+        }
+        let result = self.eval(&arrow.body);
+        for (slot, hidden) in arrow.parameters.iter().zip(values).rev() {
+            self.variables[*slot] = hidden;
+        }
+        result
+    }
+
+    fn auto_escape(&mut self, strategy: Strategy, subject: &'a Expr) -> Result<Val<'a>> {
+        match self.eval(subject)? {
+            Val::Str(text) => strategy.apply(text, &self.budget),
+            other => Ok(other),
+        }
+    }
+}
+
+/// 1 or 0 rather than a boolean, as `preg_match` gives.
+fn matches<'a>(subject: &Val, pattern: &Pattern, budget: &Budget) -> Result<Val<'a>> {
+    if subject.is_array() {
+        return Err(Error::new(format!("`matches` needs a text, not {}", subject.kind())));
+    }
+    Ok(Val::Int(pattern.is_match_within(&subject.text(), budget)?.into()))
+}

@@ -1,0 +1,21 @@
+mod corpus;
+
+use runnel_expr::{Ambient, Engine, Error, Program, Scope};
+use serde_json::Value;
+
+/// Wednesday 2025-01-15, 10:30 UTC, and a die that always shows one half.
+struct Still;
+
+impl Ambient for Still {
+    fn now(&self) -> jiff::Timestamp {
+        "2025-01-15T10:30:00Z".parse().unwrap()
+    }
+
+    fn random(&self) -> f64 {
+        0.5
+    }
+}
+
+fn run(engine: Engine, source: &str, context: &Value) -> Result<Value, Error> {
+    Ok(Program::compile(engine, source)?.evaluate(Scope::Context(context), &Still)?.into_owned())
+}
