@@ -1,1 +1,3 @@
 //! The outside world: guarded HTTP.
+
+pub mod http;

@@ -1,1 +1,15 @@
-//! The built-in processors.
+//! The built-in processors: a file each, in folders by category, and a line each in [`Registry::builtin`].
+
+mod data;
+mod helpers;
+mod inputs;
+mod logic;
+mod network;
+mod outputs;
+mod processor;
+mod registry;
+mod support;
+mod text;
+
+pub use processor::{AsyncFn, Executor, Host, InlineFn, Processor, RunInfo};
+pub use registry::Registry;

@@ -55,16 +55,6 @@ impl Path {
         }
     }
 
-    /// Every match. A property path has one at most, and null is none (LANG-19).
-    pub fn find_all(&self, context: &Value) -> Result<Vec<Value>, Error> {
-        match &self.0 {
-            Form::Property(_) => {
-                Ok(self.find(context)?.filter(|v| !v.is_null()).map(Cow::into_owned).into_iter().collect())
-            }
-            Form::Query(query) => copy(&query.run(decode(context).as_ref().unwrap_or(context))?),
-        }
-    }
-
     pub(crate) fn find_in<'a>(&self, scope: Scope<'a>) -> Result<Option<Cow<'a, Value>>, Error> {
         match (scope, &self.0) {
             (Scope::Context(context), _) => self.find(context),

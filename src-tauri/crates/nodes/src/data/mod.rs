@@ -1,0 +1,2 @@
+pub mod data_extractor;
+pub mod data_mapper;

@@ -1,0 +1,2 @@
+pub mod note;
+pub mod stand_in;

@@ -1,0 +1,2 @@
+pub mod chat_input;
+pub mod text_input;

@@ -1,0 +1,4 @@
+pub mod boolean_gateway;
+mod branches;
+pub mod if_else;
+pub mod switch_gateway;

@@ -1,0 +1,34 @@
+use super::branches::{self, Branches};
+use crate::support::prelude::*;
+
+pub struct SwitchGateway;
+
+impl Processor for SwitchGateway {
+    fn spec(&self) -> ProcessorSpec {
+        let parameters = json!({
+            "expression": schema::any("Value", "Compared with each branch's value as it is; it is not evaluated."),
+            "branches": branches::property(
+                "The first branch with an equal value is taken. Letter case matters only between two that would \
+                 both match, and the text \"1\" is not the number 1.",
+                json!([{"name": "Default", "value": "default"}]),
+            ),
+            "default_branch": schema::text("Default branch", "Taken when none matches. If empty, the node fails then.")
+                .default("default"),
+        });
+        stock_spec("switch_gateway", parameters, json!({}))
+    }
+
+    fn node_type(&self) -> NodeType {
+        NodeType::seed("switch_gateway", "Switch", &self.spec())
+            .listed("logic", "mdi:source-fork", "Takes the branch whose value equals the input.")
+            .tagged(&["gateway", "case", "route", "branch"])
+            .drawn_as("gateway")
+            .connectable(&["expression"])
+            .configurable(&["branches", "default_branch"])
+    }
+
+    fn prepare(&self, fixed: &Params) -> Executor {
+        let branches = Branches::prepare_with_default(fixed);
+        Executor::inline(move |params, _| branches.with(params, |branches| branches.take(params.get("expression"))))
+    }
+}

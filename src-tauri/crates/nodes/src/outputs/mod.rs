@@ -1,0 +1,2 @@
+pub mod chat_output;
+pub mod text_output;

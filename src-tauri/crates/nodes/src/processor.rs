@@ -1,0 +1,58 @@
+//! What a processor is, and what it may ask of the run.
+
+use futures_util::future::BoxFuture;
+use runnel_connectors::http::{HttpClient, NetworkAccess};
+use runnel_model::{LogLevel, NodeError, NodeType, Outputs, Params, ProcessorSpec, Shared};
+
+/// One kind of work that a node can do.
+pub trait Processor: Send + Sync {
+    /// In both schemas, `type` holds only JSON Schema's own words; a lane goes in `x-data-type` (SCH-34).
+    fn spec(&self) -> ProcessorSpec;
+
+    /// The built-in preset. One whose processor has an effect states its confirmation policy (RT-GATE-15).
+    fn node_type(&self) -> NodeType;
+
+    /// Called once for each node of a plan. `fixed` holds only the parameters that no wire or launch input can change.
+    /// A fault found here is reported when the node runs.
+    fn prepare(&self, fixed: &Params) -> Executor;
+}
+
+pub type InlineFn = dyn Fn(&Params, &dyn Host) -> Result<Outputs, NodeError> + Send + Sync;
+pub type AsyncFn = dyn for<'a> Fn(&'a Params, &'a dyn Host) -> BoxFuture<'a, Result<Outputs, NodeError>> + Send + Sync;
+
+/// Runs one node of a plan, any number of times.
+pub enum Executor {
+    /// Never waits, so it runs on the scheduler's own thread.
+    Inline(Box<InlineFn>),
+    Async(Box<AsyncFn>),
+}
+
+impl Executor {
+    pub fn inline(run: impl Fn(&Params, &dyn Host) -> Result<Outputs, NodeError> + Send + Sync + 'static) -> Self {
+        Self::Inline(Box::new(run))
+    }
+}
+
+/// A processor's only way to the world, so that a test or another host can stand in for it.
+pub trait Host: Send + Sync {
+    fn http(&self) -> &HttpClient;
+
+    /// The internal addresses that the grants open to this node.
+    fn network_access(&self) -> NetworkAccess;
+
+    fn now(&self) -> jiff::Timestamp;
+
+    /// At least 0 and less than 1.
+    fn random(&self) -> f64;
+
+    fn log(&self, level: LogLevel, message: &str);
+
+    fn run(&self) -> &RunInfo;
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct RunInfo {
+    pub run_id: String,
+    pub workflow_id: String,
+    pub initial_data: Shared,
+}

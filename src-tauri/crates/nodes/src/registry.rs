@@ -1,0 +1,69 @@
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use runnel_model::{Catalog, NodeType, ProcessorSpec};
+
+use crate::{Processor, data, helpers, inputs, logic, network, outputs, text};
+
+fn builtin_processors() -> Vec<Arc<dyn Processor>> {
+    vec![
+        Arc::new(inputs::chat_input::ChatInput),
+        Arc::new(inputs::text_input::TextInput),
+        Arc::new(outputs::chat_output::ChatOutput),
+        Arc::new(outputs::text_output::TextOutput),
+        Arc::new(logic::if_else::IfElse),
+        Arc::new(logic::boolean_gateway::BooleanGateway),
+        Arc::new(logic::switch_gateway::SwitchGateway),
+        Arc::new(data::data_mapper::DataMapper),
+        Arc::new(data::data_extractor::DataExtractor),
+        Arc::new(text::prompt_template::PromptTemplate),
+        Arc::new(network::http_request::HttpRequest),
+        Arc::new(helpers::note::Note),
+        Arc::new(helpers::stand_in::StandIn),
+    ]
+}
+
+/// The processors that can be run, with the node type that each ships.
+#[derive(Clone, Default)]
+pub struct Registry {
+    entries: Vec<Arc<Entry>>,
+    by_id: HashMap<String, usize>,
+}
+
+struct Entry {
+    processor: Arc<dyn Processor>,
+    spec: ProcessorSpec,
+    node_type: NodeType,
+}
+
+impl Registry {
+    pub fn builtin() -> Self {
+        static BUILT: LazyLock<Registry> = LazyLock::new(|| {
+            let mut registry = Registry::default();
+            builtin_processors().into_iter().for_each(|processor| registry.register(processor));
+            registry
+        });
+        BUILT.clone()
+    }
+
+    /// Takes the place of any processor with the same id.
+    pub fn register(&mut self, processor: Arc<dyn Processor>) {
+        let entry = Arc::new(Entry { spec: processor.spec(), node_type: processor.node_type(), processor });
+        match self.by_id.get(&entry.spec.id) {
+            Some(&index) => self.entries[index] = entry,
+            None => {
+                self.by_id.insert(entry.spec.id.clone(), self.entries.len());
+                self.entries.push(entry);
+            }
+        }
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        let entries = || self.entries.iter();
+        Catalog::new(entries().map(|entry| entry.spec.clone()), entries().map(|entry| entry.node_type.clone()))
+    }
+
+    pub fn get(&self, processor_id: &str) -> Option<&Arc<dyn Processor>> {
+        self.by_id.get(processor_id).map(|&index| &self.entries[index].processor)
+    }
+}

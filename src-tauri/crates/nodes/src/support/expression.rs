@@ -1,0 +1,68 @@
+//! What the nodes that evaluate an author's expression share. An error fails the node; finding nothing does not
+//! (LANG-29).
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use runnel_expr::{Ambient, Engine, Error, Program, Scope};
+use runnel_model::value::excerpt;
+use runnel_model::{NodeError, Params, Shared};
+use serde_json::Value;
+
+use super::schema::{self, Property};
+use crate::Host;
+
+/// LANG-2: the choices are the engines, no more and no fewer.
+pub fn engine_property(default: Engine, description: &str) -> Property {
+    schema::one_of("Engine", description, &Engine::ALL.map(Engine::id)).default(default.id())
+}
+
+/// `default` stands in for no value, never for an unknown one (LANG-2).
+pub fn engine(params: &Params, default: Engine) -> Result<Engine, NodeError> {
+    let given = params.get("engine");
+    let engine = if given.is_null() { Some(default) } else { given.as_str().and_then(Engine::from_id) };
+    engine.ok_or_else(|| {
+        let known = Engine::ALL.map(Engine::id).join(", ");
+        NodeError::new(format!("There is no engine {}. Choose one of {known}.", excerpt(&given.to_string())))
+    })
+}
+
+/// A compiled expression that knows how to name itself in an error.
+pub struct Expression {
+    program: Program,
+    subject: String,
+}
+
+impl Expression {
+    /// `subject` starts the message of any failure, as in `The output "total"`.
+    pub fn compile(engine: Engine, source: &str, subject: String) -> Result<Self, NodeError> {
+        match Program::compile(engine, source) {
+            Ok(program) => Ok(Self { program, subject }),
+            Err(error) => Err(failure(&subject, &error)),
+        }
+    }
+
+    pub fn evaluate<'a>(&'a self, scope: Scope<'a>, host: &'a &dyn Host) -> Result<Cow<'a, Value>, NodeError> {
+        self.program.evaluate(scope, host).map_err(|error| failure(&self.subject, &error))
+    }
+}
+
+fn failure(subject: &str, error: &Error) -> NodeError {
+    NodeError::new(format!("{subject}: {error}.")).with_code("EXPRESSION_ERROR")
+}
+
+impl Ambient for &dyn Host {
+    fn now(&self) -> jiff::Timestamp {
+        Host::now(*self)
+    }
+
+    fn random(&self) -> f64 {
+        Host::random(*self)
+    }
+}
+
+/// A result that is one of the inputs is passed on as that input, which the journal stores as a reference.
+pub fn share(result: Cow<'_, Value>, params: &Params) -> Shared {
+    let same = params.values().iter().find(|input| std::ptr::eq(&***input, &*result));
+    same.cloned().unwrap_or_else(|| Arc::new(result.into_owned()))
+}

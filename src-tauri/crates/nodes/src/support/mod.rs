@@ -1,0 +1,18 @@
+//! What several processors share.
+
+pub mod choice;
+pub mod expression;
+pub mod prepared;
+pub mod schema;
+pub mod values;
+
+/// All that a processor's file usually needs.
+pub mod prelude {
+    pub use runnel_model::{NodeError, NodeType, Outputs, Params, ProcessorSpec};
+    pub use serde_json::{Value, json};
+
+    pub use super::choice::Choice;
+    pub use super::prepared::Prepared;
+    pub use super::schema::{self, stock_spec};
+    pub use crate::{Executor, Host, Processor};
+}
