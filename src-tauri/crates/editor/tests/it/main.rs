@@ -1,0 +1,4 @@
+mod edits;
+mod fixtures;
+mod port_lists;
+mod random_edits;
