@@ -7,12 +7,15 @@ use indexmap::IndexMap;
 use crate::Engine;
 use crate::builtins::escape::Strategy;
 use crate::syntax::{self, Binary, Expr, ForLoop, Kind, Root, Slot, Statement, Unary};
+use crate::value::Val;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outline {
     /// The variables that must come from outside, in order of first use.
     pub variables: Vec<Variable>,
     pub escaped_prints: Vec<EscapedPrint>,
+    /// The keys of the result, when the whole expression is a map with fixed keys, such as `{'a': a}`.
+    pub map_keys: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,7 +54,18 @@ pub fn outline(engine: Engine, source: &str) -> Option<Outline> {
         Root::Expression { expression, .. } => walker.expression(expression, false),
     }
     let variable = |(slot, optional): (Slot, bool)| Variable { name: parsed.names[slot].clone(), optional };
-    Some(Outline { variables: walker.free.into_iter().map(variable).collect(), escaped_prints: walker.escaped_prints })
+    let variables = walker.free.into_iter().map(variable).collect();
+    Some(Outline { variables, escaped_prints: walker.escaped_prints, map_keys: map_keys(&parsed.root) })
+}
+
+fn map_keys(root: &Root) -> Option<Vec<String>> {
+    let Root::Expression { expression, .. } = root else { return None };
+    let Kind::Map(entries) = &*expression.kind else { return None };
+    let fixed = |key: &Expr| match &*key.kind {
+        Kind::Literal(literal) => Some(Val::from(literal).key().ok()?.text().to_string()),
+        _ => None,
+    };
+    entries.iter().map(|(key, _)| fixed(key)).collect()
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -13,3 +13,4 @@ mod text;
 
 pub use processor::{AsyncFn, Executor, Host, InlineFn, Processor, RunInfo};
 pub use registry::Registry;
+pub use text::markdown::markdown_to_html;

@@ -4,6 +4,8 @@ use futures_util::future::BoxFuture;
 use runnel_connectors::http::{HttpClient, NetworkAccess};
 use runnel_model::{LogLevel, NodeError, NodeType, Outputs, Params, ProcessorSpec, Shared};
 
+use crate::support::allowance::Allowance;
+
 /// One kind of work that a node can do.
 pub trait Processor: Send + Sync {
     /// In both schemas, `type` holds only JSON Schema's own words; a lane goes in `x-data-type` (SCH-34).
@@ -28,8 +30,17 @@ pub enum Executor {
 }
 
 impl Executor {
+    /// Also refuses a result that is too large or too deep.
     pub fn inline(run: impl Fn(&Params, &dyn Host) -> Result<Outputs, NodeError> + Send + Sync + 'static) -> Self {
-        Self::Inline(Box::new(run))
+        Self::Inline(Box::new(move |params, host| {
+            let outputs = run(params, host)?;
+            let mut allowance = Allowance::new();
+            // What is shared was checked where it was made.
+            for (_, made_here) in outputs.iter().filter(|(_, value)| Shared::strong_count(value) == 1) {
+                allowance.copies(made_here, 1)?;
+            }
+            Ok(outputs)
+        }))
     }
 }
 

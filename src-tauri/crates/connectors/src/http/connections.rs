@@ -59,6 +59,7 @@ impl Connections {
     }
 
     fn tls(&self, url: &Url) -> Result<ClientConfig, rustls::Error> {
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc takes minutes to build")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         if url.scheme() == "http" {

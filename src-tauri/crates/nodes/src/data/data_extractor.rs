@@ -79,8 +79,7 @@ fn run(engine: Engine, path: &Expression, params: &Params, host: &dyn Host) -> R
         .with_shared("data", data)
         .with("success", success)
         .with("match_count", count)
-        .with_shared("path", params.shared("path"))
-        .with_shared("engine", params.shared("engine"))
+        .passing_on(params, &["path", "engine"])
         .with("is_jsonpath", rooted))
 }
 

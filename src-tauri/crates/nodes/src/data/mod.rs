@@ -1,2 +1,16 @@
+pub mod calculator;
 pub mod data_extractor;
 pub mod data_mapper;
+pub mod data_operations;
+pub mod data_shaper;
+pub mod data_to_dataframe;
+pub mod data_to_json;
+pub mod dataframe_operations;
+mod delimited;
+pub mod json_to_data;
+pub mod merge;
+pub mod message_to_data;
+pub mod range;
+pub mod repeat;
+mod table;
+mod xml;

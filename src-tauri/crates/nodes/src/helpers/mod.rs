@@ -1,2 +1,4 @@
+pub mod date_time;
+pub mod idea;
 pub mod note;
 pub mod stand_in;

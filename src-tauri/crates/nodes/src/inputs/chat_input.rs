@@ -24,8 +24,6 @@ impl Processor for ChatInput {
     }
 
     fn prepare(&self, _: &Params) -> Executor {
-        Executor::inline(|params, _| {
-            Ok(PORTS.iter().fold(Outputs::new(), |outputs, port| outputs.with_shared(port, params.shared(port))))
-        })
+        Executor::inline(|params, _| Ok(Outputs::new().passing_on(params, &PORTS)))
     }
 }

@@ -110,7 +110,7 @@ async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
         .with("status_code", response.status)
         .with("headers", headers(&response))
         .with_shared("url", url)
-        .with_shared("method", params.shared("method"))
+        .passing_on(params, &["method"])
         .with("request_time", began.as_second()))
 }
 

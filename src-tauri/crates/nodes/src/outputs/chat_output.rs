@@ -34,7 +34,7 @@ impl Processor for ChatOutput {
         Executor::inline(move |params, host| {
             Ok(Outputs::new()
                 .with_shared("message", shared_text(params, "message"))
-                .with_shared("format", params.shared("format"))
+                .passing_on(params, &["format"])
                 .with("timestamp", params.flag("showTimestamp").then(|| host.now().as_second()))
                 .with_shared("metadata", metadata.with(params, |metadata| Ok(metadata.clone()))?))
         })

@@ -47,7 +47,7 @@ impl Expression {
     }
 }
 
-fn failure(subject: &str, error: &Error) -> NodeError {
+pub fn failure(subject: &str, error: &Error) -> NodeError {
     NodeError::new(format!("{subject}: {error}.")).with_code("EXPRESSION_ERROR")
 }
 

@@ -1,8 +1,10 @@
 //! What several processors share.
 
+pub mod allowance;
 pub mod choice;
 pub mod expression;
 pub mod prepared;
+pub mod records;
 pub mod schema;
 pub mod values;
 
@@ -14,5 +16,6 @@ pub mod prelude {
     pub use super::choice::Choice;
     pub use super::prepared::Prepared;
     pub use super::schema::{self, stock_spec};
+    pub use super::values::PassingOn;
     pub use crate::{Executor, Host, Processor};
 }

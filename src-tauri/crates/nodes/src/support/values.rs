@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use runnel_model::{Params, Shared, reserved};
+use runnel_model::{Outputs, Params, Shared, reserved};
 use serde_json::Value;
 
 /// Text as it is, null as nothing, and anything else as JSON. `3.0` is `3`, as in the rest of the app.
@@ -44,4 +44,15 @@ pub fn dynamic_outputs(params: &Params) -> impl Iterator<Item = (&str, &Value)> 
     let ports =
         params.list(reserved::DYNAMIC_OUTPUTS).iter().filter_map(|port| Some((port["name"].as_str()?, &port["value"])));
     ports.filter(move |(name, _)| !name.is_empty() && seen.insert(*name))
+}
+
+pub trait PassingOn {
+    /// Adds each of these parameters as the output of the same name, with no copy.
+    fn passing_on(self, params: &Params, keys: &[&str]) -> Self;
+}
+
+impl PassingOn for Outputs {
+    fn passing_on(self, params: &Params, keys: &[&str]) -> Self {
+        keys.iter().fold(self, |outputs, key| outputs.with_shared(key, params.shared(key)))
+    }
 }

@@ -50,8 +50,7 @@ impl Processor for PromptTemplate {
             Ok(Outputs::new()
                 // A blank template is no expression at all (LANG-3), but this port is always text.
                 .with("prompt", if prompt.is_null() { params.text("template").into() } else { prompt })
-                .with_shared("template", params.shared("template"))
-                .with_shared("variables", params.shared("variables")))
+                .passing_on(params, &["template", "variables"]))
         })
     }
 }

@@ -1,0 +1,109 @@
+use std::collections::HashMap;
+
+use runnel_expr::php::round;
+use runnel_model::value::excerpt;
+
+use crate::support::prelude::*;
+use crate::support::records::numeric;
+use crate::support::values::{from_float, integer};
+
+pub struct Calculator;
+
+/// Given the first value and the rest.
+type Operation = fn(f64, &[f64]) -> Result<f64, &'static str>;
+
+const OPERATION: Choice<Operation> = Choice {
+    key: "operation",
+    options: &[
+        ("add", |first, rest| Ok(first + rest.iter().sum::<f64>())),
+        ("subtract", |first, rest| Ok(rest.iter().fold(first, |left, right| left - right))),
+        ("multiply", |first, rest| Ok(first * rest.iter().product::<f64>())),
+        ("divide", divide),
+        ("power", |base, rest| rest.first().map(|exponent| base.powf(*exponent)).ok_or("A power needs two values.")),
+        ("sqrt", |first, _| if first < 0.0 { Err("A negative number has no square root.") } else { Ok(first.sqrt()) }),
+        ("average", |first, rest| Ok((first + rest.iter().sum::<f64>()) / (rest.len() + 1) as f64)),
+        ("min", |first, rest| Ok(rest.iter().copied().fold(first, f64::min))),
+        ("max", |first, rest| Ok(rest.iter().copied().fold(first, f64::max))),
+        ("median", median),
+        ("mode", mode),
+    ],
+};
+
+const DEFAULT_PLACES: i64 = 2;
+
+impl Processor for Calculator {
+    fn spec(&self) -> ProcessorSpec {
+        let parameters = json!({
+            "values": schema::list("Values", "The numbers to work on. Texts that spell numbers will do.").format("json"),
+            "operation": OPERATION.property(
+                "Operation",
+                "`subtract` and `divide` work from left to right, `power` uses the first two values and `sqrt` the first.",
+            ),
+            "precision": schema::integer("Decimals", "The result is rounded to this many places.")
+                .at_least(0)
+                .default(DEFAULT_PLACES),
+        });
+        let outputs = json!({
+            "result": schema::number("Result", "The rounded answer."),
+            "values": schema::list("Values", "The values, passed on.").hidden(),
+            "operation": schema::echo("string", "Operation"),
+            "precision": schema::echo("integer", "Decimals"),
+        });
+        stock_spec("calculator", parameters, outputs)
+    }
+
+    fn node_type(&self) -> NodeType {
+        NodeType::seed("calculator", "Calculator", &self.spec())
+            .listed("data", "mdi:calculator", "Does arithmetic or statistics on a list of numbers.")
+            .tagged(&["math", "sum", "average", "median"])
+            .connectable(&["values", "operation", "precision"])
+            .configurable(&["values", "operation", "precision"])
+            .offered_as_tool()
+    }
+
+    fn prepare(&self, _: &Params) -> Executor {
+        Executor::inline(run)
+    }
+}
+
+fn run(params: &Params, _: &dyn Host) -> Result<Outputs, NodeError> {
+    let number = |(index, value): (usize, &Value)| {
+        let not_a_number = || format!("Value {} is not a number: {}.", index + 1, excerpt(&value.to_string()));
+        numeric(value).ok_or_else(|| NodeError::new(not_a_number()))
+    };
+    let values = params.list("values").iter().enumerate().map(number).collect::<Result<Vec<_>, _>>()?;
+    let result = match values.split_first() {
+        Some((first, rest)) => OPERATION.read(params)?(*first, rest).map_err(NodeError::new)?,
+        // The sum of a list that happens to be empty is still a sum.
+        None if params.get("values").is_array() && params.text("operation") == "add" => 0.0,
+        None => return Err(NodeError::new("There are no values to calculate with.")),
+    };
+    if !result.is_finite() {
+        return Err(NodeError::new("The result is too large, or is not a real number."));
+    }
+    Ok(Outputs::new()
+        .with("result", from_float(round(result, integer(params.get("precision")).unwrap_or(DEFAULT_PLACES))))
+        .passing_on(params, &["values", "operation", "precision"]))
+}
+
+fn divide(first: f64, rest: &[f64]) -> Result<f64, &'static str> {
+    if rest.contains(&0.0) {
+        Err("A number cannot be divided by zero.")
+    } else {
+        Ok(rest.iter().fold(first, |a, b| a / b))
+    }
+}
+
+fn median(first: f64, rest: &[f64]) -> Result<f64, &'static str> {
+    let mut sorted = [&[first], rest].concat();
+    sorted.sort_by(f64::total_cmp);
+    Ok(sorted[rest.len() / 2].midpoint(sorted[sorted.len() / 2]))
+}
+
+/// Of equally frequent values, the first.
+fn mode(first: f64, rest: &[f64]) -> Result<f64, &'static str> {
+    let mut counts = HashMap::new();
+    rest.iter().chain([&first]).for_each(|value| *counts.entry(value.to_bits()).or_insert(0) += 1);
+    let count = |value: f64| counts[&value.to_bits()];
+    Ok(rest.iter().fold(first, |best, &next| if count(next) > count(best) { next } else { best }))
+}

@@ -1,0 +1,51 @@
+//! Comparing the fields of records as a person would: `"10"` is the number 10, and `apple` comes before `Zoo`.
+
+use std::cmp::Ordering;
+
+use runnel_expr::php::parse_number;
+use serde_json::Value;
+
+use super::values::to_text;
+
+/// A number, or a text that spells one.
+pub fn numeric(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| parse_number(value.as_str()?)).filter(|number| number.is_finite())
+}
+
+/// A value's place in a total order: numbers, then texts, then nothing.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// The float's bits in sorting order, then the exact whole number, since two long ids may round to one float.
+    Number(i64, i128),
+    /// In lower case, then as written.
+    Text(String, String),
+    Nothing,
+}
+
+impl Rank {
+    pub fn of(value: &Value) -> Self {
+        let text = to_text(value);
+        match numeric(value) {
+            Some(number) => {
+                let magnitude = number.abs().to_bits() as i64;
+                Self::Number(
+                    if number < 0.0 { -magnitude } else { magnitude },
+                    text.trim().parse().unwrap_or(number as i128),
+                )
+            }
+            None if text.is_empty() => Self::Nothing,
+            None => Self::Text(text.to_lowercase(), text.into_owned()),
+        }
+    }
+
+    /// `None` unless both are numbers or both are texts.
+    pub fn compare_alike(&self, other: &Self) -> Option<Ordering> {
+        matches!((self, other), (Self::Number(..), Self::Number(..)) | (Self::Text(..), Self::Text(..)))
+            .then(|| self.cmp(other))
+    }
+
+    /// What has no value goes last in either direction.
+    pub fn sort_order(&self, other: &Self, descending: bool) -> Ordering {
+        if descending && *self != Self::Nothing && *other != Self::Nothing { other.cmp(self) } else { self.cmp(other) }
+    }
+}
