@@ -1,1 +1,46 @@
-fn main() {}
+//! The `runnel` command line: a thin shell over the service.
+
+mod args;
+mod convert;
+mod diagnostics;
+mod nodes;
+mod output;
+mod run;
+mod runs;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use runnel_service::Error;
+
+use args::{Cli, Command};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Scripts depend on these. Of several outcomes the worst counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Done = 0,
+    /// The workflow has errors, or its run failed or was cancelled.
+    Failed = 1,
+    /// Before starting: usage, an unreadable file, bad inputs.
+    Refused = 2,
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Validate(args) => validate::validate(&args),
+        Command::Run(args) => run::run(args),
+        Command::Runs(args) => runs::runs(&args),
+        Command::Nodes(args) => nodes::nodes(&args),
+        Command::Convert(args) => convert::convert(&args),
+        Command::Import(args) => convert::import(&args),
+    };
+    let exit = result.unwrap_or_else(|error| {
+        output::complain(&error);
+        if matches!(error, Error::Invalid(_) | Error::Compile(_)) { Exit::Failed } else { Exit::Refused }
+    });
+    ExitCode::from(if output::has_failed() { exit.max(Exit::Failed) } else { exit } as u8)
+}

@@ -1,1 +1,73 @@
 //! Validation, interface contracts and compilation to a plan.
+//!
+//! Every entry point takes the caller's catalog and lays the workflow's own node types over it, so nothing that a node
+//! stores about its type has a say (CMP-2).
+
+mod error;
+mod graph;
+pub mod interface;
+mod lints;
+mod loops;
+pub mod plan;
+mod subject;
+mod tools;
+mod validate;
+
+use runnel_model::{Catalog, Diagnostic, Document};
+
+pub use error::{CompileError, StageError};
+pub use plan::Plan;
+pub use validate::{MAX_EDGES, MAX_NODES};
+
+use graph::Graph;
+use loops::Loops;
+use subject::Subject;
+
+/// The specification's validator, which alone decides whether a workflow may be stored (STORE-5).
+pub fn validate(document: &Document, catalog: &Catalog) -> Vec<Diagnostic> {
+    validate::validate(&Subject::new(document, &catalog.for_document(document)))
+}
+
+/// All that is known before a run, errors first: the validator's findings, what would stop compilation, and our own
+/// warnings. A workflow with no error here compiles.
+pub fn check(document: &Document, catalog: &Catalog) -> Vec<Diagnostic> {
+    let mut found = examine(document, catalog, lints::check);
+    found.sort_by_key(|diagnostic| diagnostic.severity);
+    found
+}
+
+/// The errors of `check`, without the work of looking for our own warnings.
+pub fn errors(document: &Document, catalog: &Catalog) -> Vec<Diagnostic> {
+    examine(document, catalog, |_, _, _| {}).into_iter().filter(Diagnostic::is_error).collect()
+}
+
+fn examine(
+    document: &Document,
+    catalog: &Catalog,
+    lint: fn(&Subject<'_>, Option<&Graph<'_>>, &mut Vec<Diagnostic>),
+) -> Vec<Diagnostic> {
+    let catalog = catalog.for_document(document);
+    let subject = Subject::new(document, &catalog);
+    let mut found = validate::validate(&subject);
+    // Past the limits the graph is not analysed, which bounds the work on any file.
+    if document.nodes().len() <= MAX_NODES && document.edges().len() <= MAX_EDGES {
+        let graph = Graph::new(&subject);
+        let wiring =
+            graph.as_ref().map_or_else(|cycle| Some(cycle.clone()), |graph| tools::check_wiring(&subject, graph).err());
+        found.extend(graph::precondition_failures(&subject).chain(wiring).filter_map(|stop| stop.diagnostic()));
+        lint(&subject, graph.as_ref().ok(), &mut found);
+    }
+    found
+}
+
+/// The stages of CMP-1, in order. A launch validates first (VAL-LAUNCH).
+pub fn compile(document: &Document, catalog: &Catalog) -> Result<Plan, CompileError> {
+    let catalog = catalog.for_document(document);
+    let subject = Subject::new(document, &catalog);
+    if let Some(failure) = graph::precondition_failures(&subject).next() {
+        return Err(failure.into());
+    }
+    let graph = Graph::new(&subject)?;
+    tools::check_wiring(&subject, &graph)?;
+    Ok(plan::build(&subject, &graph, &Loops::find(&graph))?)
+}

@@ -1,1 +1,17 @@
 //! The scheduler: a state machine with no I/O, clock or async.
+//!
+//! A host feeds it events, each with the time it happened, and carries out the effects it returns. The same events in
+//! the same order give the same effects, and the order in which concurrent jobs finish changes no outcome.
+
+mod directory;
+mod record;
+mod scheduler;
+mod strategy;
+
+pub use directory::{Directory, NodeState, Tally};
+pub use record::{
+    Blocked, Ending, Execution, Fault, Input, JobId, Json, Micros, OutputKey, Record, Recorded, Round, SkipCause,
+    Source, Status, ValueRef,
+};
+pub use scheduler::{Arrival, Effect, Event, Job, Outcome, Scheduler, Settings};
+pub use strategy::{Capabilities, LoopNotSupported, Strategy, UnknownStrategy};

@@ -1,1 +1,10 @@
 //! Detecting, reading and writing workflow files.
+
+mod disk;
+mod error;
+pub mod flowdrop;
+pub mod text;
+
+pub use disk::{MAX_FILE_BYTES, read_bounded, write_atomically};
+pub use error::{Cause, ReadError};
+pub use flowdrop::{Container, WorkflowFile};

@@ -1,1 +1,82 @@
-//! Every operation a user can ask for.
+//! Every operation a user can ask for, a module an area. The desktop app and the command line are thin shells over it.
+
+mod catalog;
+#[cfg(feature = "app")]
+pub mod customize;
+mod error;
+pub mod files;
+mod runs;
+#[cfg(feature = "app")]
+pub mod workflows;
+
+use std::path::{Path, PathBuf};
+
+use runnel_nodes::Registry;
+use runnel_runtime::Runtime;
+use runnel_store::Store;
+
+pub use catalog::catalog_at;
+pub use error::Error;
+pub use runnel_engine::Strategy;
+pub use runnel_formats::{Container, ReadError, WorkflowFile};
+pub use runnel_model::{Catalog, Diagnostic, Direction, Document, Grant, LogLevel, NodeMetadata, Severity};
+pub use runs::views::*;
+pub use runs::{Launch, LiveRun};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What the specification calls the reason for every skipped node (BR-7).
+pub const SKIP_REASON: &str = runnel_engine::SkipCause::REASON;
+
+/// Expressions are bounded in depth, and this leaves them ample room in a debug build.
+const STACK_BYTES: usize = 8 * 1024 * 1024;
+
+pub struct Service {
+    pub(crate) store: Store,
+    runtime: Runtime,
+    catalogs: catalog::Catalogs,
+    plans: runs::PlanCache,
+    tokio: Background,
+}
+
+/// `RUNNEL_HOME`, or the platform's data folder.
+pub fn home() -> Result<PathBuf> {
+    let chosen = std::env::var_os("RUNNEL_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    chosen.or_else(|| Some(directories::BaseDirs::new()?.data_local_dir().join("runnel"))).ok_or(Error::NoHome)
+}
+
+impl Service {
+    pub fn open(home: &Path) -> Result<Self> {
+        Self::with_processors(home, Registry::builtin())
+    }
+
+    pub fn with_processors(home: &Path, registry: Registry) -> Result<Self> {
+        let store = Store::open(home)?;
+        let tokio = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
+        let tokio = tokio.map_err(runnel_store::Error::Thread)?;
+        Ok(Self {
+            catalogs: catalog::Catalogs::new(registry.catalog()),
+            runtime: Runtime::new(store.clone(), registry, tokio.handle().clone()),
+            store,
+            plans: runs::PlanCache::default(),
+            tokio: Background { handle: tokio.handle().clone(), runtime: Some(tokio) },
+        })
+    }
+
+    /// Waits for one of the service's futures, from a thread that is not async.
+    pub fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
+        self.tokio.handle.block_on(future)
+    }
+}
+
+/// The threads that runs go on in. Unlike tokio's own runtime, it may be dropped from async code.
+struct Background {
+    handle: tokio::runtime::Handle,
+    runtime: Option<tokio::runtime::Runtime>,
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
+    }
+}

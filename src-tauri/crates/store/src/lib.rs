@@ -1,1 +1,83 @@
-//! SQLite: the library, drafts, runs and their journals.
+//! SQLite: the library, drafts, runs and their journals. The app and the command line share one database.
+
+mod connection;
+mod error;
+pub mod library;
+mod ownership;
+pub mod runs;
+mod writer;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+
+pub use error::Error;
+pub use ownership::Ownership;
+pub use rusqlite::{Connection, Error as SqlError};
+
+use writer::Writer;
+
+const DATABASE: &str = "runnel.db";
+
+/// Cheap to clone; clones share the process's one writer.
+#[derive(Clone)]
+pub struct Store(Arc<Inner>);
+
+struct Inner {
+    home: PathBuf,
+    readers: Mutex<Vec<Connection>>,
+    writer: Writer,
+}
+
+impl Store {
+    /// Opens the database in `home`, creating or upgrading it.
+    pub fn open(home: &Path) -> Result<Self, Error> {
+        let writer = Writer::start(connection::open_for_writing(home, DATABASE)?)?;
+        Ok(Self(Arc::new(Inner { home: home.to_owned(), readers: Mutex::default(), writer })))
+    }
+
+    pub fn exists(home: &Path) -> bool {
+        home.join(DATABASE).exists()
+    }
+
+    /// Reads from one consistent snapshot, without waiting for any writer.
+    pub fn read<T, E: From<SqlError>>(&self, read: impl FnOnce(&Connection) -> Result<T, E>) -> Result<T, E> {
+        let readers = || self.0.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = readers().pop();
+        let mut connection = idle.map_or_else(|| connection::open_for_reading(&self.0.home.join(DATABASE)), Ok)?;
+        let result = read(&*connection.transaction()?);
+        readers().push(connection);
+        result
+    }
+
+    /// Makes a change and returns once it is on disk. An `Err` undoes all of it.
+    pub fn write<T, E>(&self, change: impl FnOnce(&Connection) -> Result<T, E> + Send + 'static) -> Result<T, E>
+    where
+        T: Send + 'static,
+        E: From<SqlError> + Send + 'static,
+    {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        self.submit(change, move |result| _ = sender.send(result));
+        receiver.recv().unwrap_or_else(|_| Err(writer::abandoned().into()))
+    }
+
+    /// As `write`, without waiting: `committed` is called on the writer's thread. Changes commit in the order submitted.
+    pub fn submit<T, E>(
+        &self,
+        change: impl FnOnce(&Connection) -> Result<T, E> + Send + 'static,
+        committed: impl FnOnce(Result<T, E>) + Send + 'static,
+    ) where
+        T: Send + 'static,
+        E: From<SqlError> + Send + 'static,
+    {
+        self.0.writer.submit(change, committed);
+    }
+
+    /// Claims a run for this process. `None` if another has it.
+    pub fn own(&self, run_id: &str) -> Result<Option<Ownership>, Error> {
+        Ownership::claim(&self.0.home, run_id)
+    }
+
+    pub fn is_owned(&self, run_id: &str) -> bool {
+        Ownership::is_held(&self.0.home, run_id)
+    }
+}

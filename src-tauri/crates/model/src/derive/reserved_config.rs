@@ -18,6 +18,7 @@ pub(super) fn inject(
             "title": "Appearance",
             "enum": node_type.supported_visual_types,
             "default": node_type.visual_type,
+        "x-group": "general",
         });
         properties.insert(reserved::VISUAL_TYPE.to_owned(), property);
         defaults.insert(reserved::VISUAL_TYPE.to_owned(), json!(node_type.visual_type));
@@ -30,7 +31,7 @@ pub(super) fn inject(
     );
     offer(
         reserved::DESCRIPTION,
-        json!({"type": "string", "title": "Description", "description": "What this step is for.", "format": "multiline"}),
+        json!({"type": "string", "title": "Description", "description": "What this step is for.", "format": "multiline", "x-group": "general"}),
     );
     if processor.role == Role::NonExecutable {
         return;
@@ -43,6 +44,7 @@ pub(super) fn inject(
             "description": "How often to try again at once after a failure that may pass, such as a timeout.",
             "minimum": 0,
             "default": 0,
+            "x-group": "execution",
         }),
     );
     offer(reserved::PORTS, json!({"type": "object", "title": "Ports", "description": "Which ports this node shows."}));

@@ -1,0 +1,142 @@
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use runnel_service::{Grant, Strategy, TypedInput};
+
+/// Check, run and inspect workflows.
+#[derive(Parser)]
+#[command(name = "runnel", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+const AFTER_HELP: &str = "Exit status: 0 done; 1 the workflow has errors or its run failed; 2 refused before starting.
+Data lives in the platform's data folder, or in RUNNEL_HOME.";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find a workflow's mistakes without running it
+    Validate(Validate),
+    /// Run a workflow, and print its declared outputs
+    Run(Run),
+    /// List past runs, newest first, or show one
+    Runs(Runs),
+    /// List the node types, or describe one
+    Nodes(Nodes),
+    /// Write a workflow again, valid or not, in the same or another format
+    Convert(Convert),
+    /// Add a bundle's workflows to the library
+    Import(Import),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    /// FlowDrop's editor JSON or Drupal YAML
+    Flowdrop,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    /// Workflow files; a folder stands for the workflows in it
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Print a line of JSON for each file
+    #[arg(long)]
+    pub json: bool,
+    /// The files' format, in place of detecting it
+    #[arg(long)]
+    pub format: Option<Format>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    pub file: PathBuf,
+    /// A declared input, read as its declared type; repeatable
+    #[arg(long = "input", value_name = "NAME=VALUE", value_parser = typed_input)]
+    pub typed: Vec<TypedInput>,
+    /// A file with a JSON object of inputs
+    #[arg(long, value_name = "FILE")]
+    pub inputs: Option<PathBuf>,
+    /// A chat turn, for a workflow with a chat input
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub message: Option<String>,
+    /// Let this run reach a private address, as in net:localhost:8080; repeatable
+    #[arg(long, value_name = "GRANT")]
+    pub allow: Vec<Grant>,
+    /// synchronous, synchronous_pipeline, asynchronous or stategraph (the default)
+    #[arg(long, value_name = "ID")]
+    pub strategy: Option<Strategy>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The file's format, in place of detecting it
+    #[arg(long)]
+    pub format: Option<Format>,
+}
+
+fn typed_input(argument: &str) -> Result<TypedInput, &'static str> {
+    let (name, text) = argument.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok(TypedInput { name: name.to_owned(), text: text.to_owned() })
+}
+
+#[derive(Args)]
+pub struct Runs {
+    #[command(subcommand)]
+    pub show: Option<Show>,
+    /// List no more than this many
+    #[arg(long, value_name = "N")]
+    pub limit: Option<u32>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Show {
+    /// Each node's inputs, outputs and time, and why a node did not run
+    Show { run_id: String },
+}
+
+#[derive(Args)]
+pub struct Nodes {
+    /// A node type's id
+    pub id: Option<String>,
+    /// Print a list of node metadata as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    pub file: PathBuf,
+    /// The file to write
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The format to write; by default that of OUT's extension, else FILE's own
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<Written>,
+    /// The file's format, in place of detecting it
+    #[arg(long)]
+    pub format: Option<Format>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Written {
+    /// *.flow.json, with its node types inside
+    Flowdrop,
+    /// Drupal's YAML, with its node types beside it
+    FlowdropYaml,
+    /// JSON with each node's full metadata, for FlowDrop's own editor
+    FlowdropEditor,
+    /// One file with the workflow, its node types and the workflows it calls
+    Bundle,
+}
+
+#[derive(Args)]
+pub struct Import {
+    pub bundle: PathBuf,
+    /// Confirm that you trust where this bundle came from
+    #[arg(long)]
+    pub trust: bool,
+}

@@ -1,0 +1,34 @@
+use runnel_service::files::{self, Export, ImportRefusal, Trust};
+use runnel_service::{Container, Error, Result, Service, WorkflowFile, catalog_at, home};
+
+use crate::args::{self, Written};
+use crate::{Exit, output};
+
+pub fn convert(args: &args::Convert) -> Result<Exit> {
+    let home = home()?;
+    let catalog = catalog_at(&home)?;
+    let file = WorkflowFile::read(&args.file, &catalog)?;
+    let export = match args.to {
+        None => Export::File(Container::of_extension(&args.output).unwrap_or(file.container())),
+        Some(Written::Flowdrop) => Export::File(Container::Json),
+        Some(Written::FlowdropYaml) => Export::File(Container::Yaml),
+        Some(Written::FlowdropEditor) => Export::EditorJson,
+        Some(Written::Bundle) => Export::Bundle,
+    };
+    let library = |id: &str| Service::open(&home).and_then(|service| service.saved_workflow(id)).ok().flatten();
+    files::export(file.document(), Some((&file, &args.file)), (&args.output, export), &catalog, &library)?;
+    Ok(Exit::Done)
+}
+
+pub fn import(args: &args::Import) -> Result<Exit> {
+    let trust = if args.trust { Trust::Once } else { Trust::NotConfirmed };
+    match Service::open(&home()?)?.import_bundle(&args.bundle, trust) {
+        Ok(imported) => [imported.id].iter().chain(&imported.sub_workflows).for_each(output::say),
+        Err(Error::Import(refusal @ ImportRefusal::Untrusted { .. })) => {
+            output::complain(format_args!("{refusal} To confirm that, add --trust."));
+            return Ok(Exit::Refused);
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(Exit::Done)
+}

@@ -1,0 +1,121 @@
+use jiff::Timestamp;
+use runnel_service::{NodeReport, Origin, PortValue, Result, RunSummary, Service, home};
+use serde_json::{Value, json};
+
+use crate::args::{self, Show};
+use crate::output::{self, say, word};
+use crate::{Exit, run};
+
+/// People get the start of a long value; `--json` has all of it.
+const LONGEST_VALUE: usize = 300;
+
+pub fn runs(args: &args::Runs) -> Result<Exit> {
+    let service = Service::open(&home()?)?;
+    match &args.show {
+        Some(Show::Show { run_id }) if args.json => output::print(run_as_json(&service, run_id)?),
+        Some(Show::Show { run_id }) => show(&service, run_id)?,
+        None => list(&service.list_runs(None, args.limit.unwrap_or(u32::MAX))?, args.json),
+    }
+    Ok(Exit::Done)
+}
+
+fn timestamp(millis: f64) -> Timestamp {
+    Timestamp::from_millisecond(millis as i64).unwrap_or_default()
+}
+
+fn headline(run: &RunSummary) -> String {
+    let started = timestamp(run.started_at).to_zoned_datetime(jiff::tz::TimeZone::system());
+    let time = run.duration_ms.map(output::duration).unwrap_or_default();
+    let name = if run.workflow_name.is_empty() { &run.workflow_id } else { &run.workflow_name };
+    format!("{}  {}  {:<11} {time:>9}  {name}", run.run_id, started.strftime("%F %T"), word(run.status))
+}
+
+fn summary_as_json(run: &RunSummary) -> Value {
+    json!({
+        "run_id": run.run_id,
+        "status": run.status,
+        "workflow_id": run.workflow_id,
+        "workflow_name": run.workflow_name,
+        "started_at": timestamp(run.started_at).to_string(),
+        "duration_ms": run.duration_ms,
+        "error": run.error.as_ref().map(run::failure),
+    })
+}
+
+fn list(runs: &[RunSummary], json: bool) {
+    if json {
+        output::print(runs.iter().map(summary_as_json).collect::<Value>());
+    } else if runs.is_empty() {
+        say("There are no runs yet. Start one with: runnel run FILE");
+    } else {
+        runs.iter().map(headline).for_each(say);
+    }
+}
+
+/// What `run --json` prints, with each node's newest execution added.
+fn run_as_json(service: &Service, run_id: &str) -> Result<Value> {
+    let progress = service.run_progress(run_id)?;
+    let mut result = run::as_json(&progress, &service.run_outputs(run_id)?);
+    extend(&mut result, summary_as_json(&progress.run));
+    for NodeReport { progress, title, skipped_because, execution } in service.node_reports(run_id)? {
+        let node = &mut result["nodes"][&progress.node_id];
+        extend(node, json!({"title": title, "why_not_run": skipped_because}));
+        if let Some(execution) = execution {
+            let details = json!({
+                "started_at": timestamp(execution.started_at).to_string(),
+                "rounds": execution.rounds,
+                "retries": execution.retries,
+                "inputs": run::values(&execution.inputs),
+                "outputs": run::values(&execution.outputs),
+                "error": execution.error.as_ref().map(run::failure),
+                "error_routed": execution.error_routed,
+                "log": execution.log,
+            });
+            extend(node, details);
+        }
+    }
+    Ok(result)
+}
+
+fn extend(object: &mut Value, more: Value) {
+    if let (Value::Object(object), Value::Object(more)) = (object, more) {
+        object.extend(more);
+    }
+}
+
+fn show(service: &Service, run_id: &str) -> Result<()> {
+    let run = service.run_summary(run_id)?;
+    say(headline(&run));
+    run.error.inspect(|failure| say(format_args!("error: {}", failure.message)));
+    for NodeReport { progress, title, skipped_because, execution } in service.node_reports(run_id)? {
+        let name = if title == progress.node_id { title } else { format!("{title} ({})", progress.node_id) };
+        let time = match progress.executions {
+            0 => String::new(),
+            1 => format!(" in {}", output::duration(progress.duration_ms)),
+            times => format!(" {times} times in {}; the last time:", output::duration(progress.duration_ms)),
+        };
+        say(format_args!("\n{name}: {}{time}", word(progress.status)));
+        skipped_because.inspect(|why| say(format_args!("  {why}")));
+        let Some(execution) = execution else { continue };
+        execution.inputs.iter().for_each(|input| show_value("in ", input));
+        execution.outputs.iter().for_each(|output| show_value("out", output));
+        execution.log.iter().for_each(|entry| say(format_args!("  {}: {}", word(entry.level), entry.message)));
+        let handled = if execution.error_routed { " (sent down its error wire)" } else { "" };
+        execution.error.inspect(|failure| say(format_args!("  error{handled}: {}", failure.message)));
+    }
+    Ok(())
+}
+
+fn show_value(side: &str, port: &PortValue) {
+    let mut text = port.value.to_string();
+    if let Some((cut, _)) = text.char_indices().nth(LONGEST_VALUE) {
+        text.replace_range(cut.., &format!("… ({} bytes)", text.len()));
+    }
+    let origin = match &port.origin {
+        Some(Origin::Wire { node, port }) => format!("  ← {node}, {port}"),
+        Some(Origin::Launch) => "  ← the run's inputs".to_owned(),
+        Some(Origin::Default) => "  (default)".to_owned(),
+        Some(Origin::Setting) | None => String::new(),
+    };
+    say(format_args!("  {side} {} = {text}{origin}", port.port));
+}

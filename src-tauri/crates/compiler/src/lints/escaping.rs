@@ -1,0 +1,78 @@
+//! Twig escapes what it prints as HTML (LANG-7), which garbles a URL or a prompt: `R&D` becomes `R&amp;D`.
+
+use runnel_expr::Outline;
+use runnel_model::value::excerpt;
+use runnel_model::{Diagnostic, Direction, Instance};
+
+use crate::graph::{EdgeKind, Graph, Link};
+use crate::subject::Subject;
+use crate::validate::expressions::Written;
+
+const URL: &str = "URL";
+
+pub(super) fn check(
+    subject: &Subject<'_>,
+    graph: &Graph<'_>,
+    instance: Instance<'_>,
+    written: &Written<'_>,
+    outline: &Outline,
+) -> Option<Diagnostic> {
+    let text = written.expression.text;
+    let is_harmless = |printed: &str| {
+        let mut inputs = instance.dynamic_ports(Direction::Input);
+        inputs.any(|port| {
+            port.name == printed.trim() && (port.json["dataType"] == "number" || port.json["dataType"] == "boolean")
+        })
+    };
+    let prints: Vec<_> = outline
+        .escaped_prints
+        .iter()
+        .map(|print| print.expression.clone())
+        .filter(|span| text.get(span.clone()).is_some_and(|printed| !is_harmless(printed)))
+        .collect();
+    let first = prints.first()?;
+
+    // An output named like a parameter only echoes it.
+    let carries_result = |port: &str| {
+        written.expression.output.map_or(!instance.declares(Direction::Input, port), |output| output == port)
+    };
+    let mut wires =
+        graph.outgoing(instance.node.index).filter(|link| link.kind == EdgeKind::Data && !link.edge.is_error());
+    let (link, purpose) = wires.find_map(|link| {
+        Some((link, purpose(subject, link).filter(|_| link.edge.source_port().is_some_and(carries_result))?))
+    })?;
+
+    // In a URL's query or path a value must be encoded; what comes before them is structure, and must be left alone.
+    let filter_at = |start: usize| {
+        let before = &text[..start];
+        let is_component = before.contains('?') || before.split_once("://").is_some_and(|(_, rest)| rest.contains('/'));
+        if purpose == URL && is_component { "url_encode" } else { "raw" }
+    };
+    let mut fixed = text.to_owned();
+    for span in prints.iter().rev() {
+        let printed = text[span.clone()].trim();
+        let is_simple = printed.chars().all(|c| c.is_alphanumeric() || "_.[]".contains(c));
+        let operand = if is_simple { printed.to_owned() } else { format!("({printed})") };
+        fixed.replace_range(span.clone(), &format!("{operand}|{}", filter_at(span.start)));
+    }
+    let filter = filter_at(first.start);
+    let message = format!(
+        "{} escapes {{{{ {} }}}} as HTML on its way into the {purpose} of {}, so \"&\" would arrive as \"&amp;\". Add |{filter}.",
+        instance.node.describe(),
+        excerpt(text[first.clone()].trim()),
+        subject.nodes[link.target].describe(),
+    );
+    let diagnostic = Diagnostic::warning("W_HTML_ESCAPED", "LANG-7", written.target(instance), message);
+    Some(diagnostic.with_fix(format!("Add |{filter}"), super::variables::rewrite(instance, written, fixed)))
+}
+
+/// What the wire's target takes as plain text. Of a processor that we lack, only the port's name can tell.
+fn purpose<'a>(subject: &Subject<'a>, link: &Link<'a>) -> Option<&'a str> {
+    let port = link.edge.target_port()?;
+    match subject.instances[link.target] {
+        Some(target) => target.definition.port_schema(Direction::Input, port)?["x-plain-text"].as_str(),
+        None if port.eq_ignore_ascii_case(URL) => Some(URL),
+        None if port.to_lowercase().contains("prompt") => Some("prompt"),
+        None => (port == "message" && link.edge.source_port() == Some("prompt")).then_some("message"),
+    }
+}

@@ -1,0 +1,75 @@
+//! A summary of records by node. Each chunk of a journal has one, and together they are the run's progress.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{JobId, Micros, Record, Recorded};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Directory(BTreeMap<usize, Tally>);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub state: NodeState,
+    /// Finished ones, so a node's n-th execution is in the chunk where the sum passes n.
+    pub executions: u32,
+    pub duration: Micros,
+    pub last_completed: Option<JobId>,
+}
+
+/// What a node's newest record says.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum NodeState {
+    #[default]
+    Waiting,
+    Running,
+    Completed,
+    Failed,
+    Skipped,
+}
+
+impl Directory {
+    pub fn add(&mut self, record: &Record) {
+        let only = |state| Tally { state, ..Tally::default() };
+        let (node, tally) = match record {
+            Record::Started(execution) => (execution.node, only(NodeState::Running)),
+            Record::Skipped { node, .. } => (*node, only(NodeState::Skipped)),
+            Record::Finished(execution, result) => {
+                let completed = matches!(result, Recorded::Completed(_));
+                let state = if completed { NodeState::Completed } else { NodeState::Failed };
+                (
+                    execution.node,
+                    Tally {
+                        state,
+                        executions: 1,
+                        duration: execution.duration,
+                        last_completed: completed.then_some(execution.job),
+                    },
+                )
+            }
+            Record::Ended(_) => return,
+        };
+        self.add_tally(node, tally);
+    }
+
+    /// Adds the directory of a later chunk.
+    pub fn append(&mut self, later: &Self) {
+        later.0.iter().for_each(|(node, tally)| self.add_tally(*node, *tally));
+    }
+
+    fn add_tally(&mut self, node: usize, later: Tally) {
+        let tally = self.0.entry(node).or_default();
+        *tally = Tally {
+            state: later.state,
+            executions: tally.executions + later.executions,
+            duration: tally.duration + later.duration,
+            last_completed: later.last_completed.or(tally.last_completed),
+        };
+    }
+
+    /// `None` if no record is about this node.
+    pub fn get(&self, node: usize) -> Option<Tally> {
+        self.0.get(&node).copied()
+    }
+}

@@ -1,0 +1,241 @@
+//! Where each node and loop of a run stands. It keeps one job and one result a node, so it does not grow with rounds.
+//!
+//! Age is counted in ticks. The tick rises whenever a loop starts a round, and is that round's epoch. A job belongs to
+//! the generation of the round that caused it, which tells apart the jobs of a side branch outside any loop's body.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use runnel_compiler::Plan;
+use runnel_compiler::interface::InitialData;
+use runnel_compiler::plan::{EdgeKind, PortValues};
+
+use super::Arrival;
+use super::readiness::{Readiness, follows};
+use crate::{Execution, Input, JobId, Micros, Round, Source};
+
+pub(super) type Tick = u64;
+
+#[derive(Debug, Default)]
+pub(super) struct NodeState {
+    pub stage: Stage,
+    pub generation: Tick,
+    pub created: Tick,
+    /// Set when its job was made by a loopback edge, with what that edge brought.
+    pub reentry: Option<Option<Arrival>>,
+    pub last: Option<NodeResult>,
+    pub executions: u32,
+    pub launch: Vec<Arrival>,
+    is_candidate: bool,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    #[default]
+    Idle,
+    Pending,
+    Done,
+}
+
+#[derive(Debug)]
+pub(super) struct NodeResult {
+    pub job: JobId,
+    pub born: Tick,
+    pub values: PortValues,
+    /// A failure that was routed; `values` then holds the error alone.
+    pub failed: bool,
+}
+
+#[derive(Debug, Default, Clone, Copy)]
+pub(super) struct LoopState {
+    pub round: u32,
+    pub epoch: Tick,
+}
+
+pub(super) struct GraphState {
+    pub plan: Arc<Plan>,
+    pub nodes: Vec<NodeState>,
+    pub loops: Vec<LoopState>,
+    pub tick: Tick,
+    pub max_rounds: u32,
+    /// By loop: the loopback edges that were followed, waiting for the round's other work to finish.
+    pub reentries: BTreeMap<usize, BTreeSet<usize>>,
+    /// Side-branch nodes that only a value of an earlier round would make ready, each with that round's loop.
+    pub postponed: BTreeMap<usize, usize>,
+    /// Nodes whose readiness may have changed.
+    candidates: Vec<usize>,
+    pass_started: Tick,
+}
+
+impl GraphState {
+    /// Every node has its round 0 job from the start (SG-6).
+    pub fn new(plan: Arc<Plan>, initial: &InitialData, max_rounds: u32) -> Self {
+        let nodes = plan.nodes.iter().map(|node| {
+            let launch = initial.of(&node.id).filter_map(|(port, value)| {
+                Some(Arrival {
+                    slot: node.parameters.input_slot(port)?,
+                    value: value.clone(),
+                    source: Source::Launch { port: port.into() },
+                })
+            });
+            NodeState { launch: launch.collect(), is_candidate: true, ..NodeState::default() }
+        });
+        Self {
+            nodes: nodes.collect(),
+            loops: vec![LoopState::default(); plan.loops.len()],
+            tick: 0,
+            max_rounds,
+            reentries: BTreeMap::new(),
+            postponed: BTreeMap::new(),
+            candidates: (0..plan.nodes.len()).collect(),
+            pass_started: 0,
+            plan,
+        }
+    }
+
+    /// The nodes to run next, by priority; none at quiescence. A round's ready work, side branches included, comes
+    /// before its loopback is followed.
+    pub fn next_pass(&mut self) -> Vec<usize> {
+        loop {
+            let ready = self.take_ready();
+            self.pass_started = self.tick;
+            if !ready.is_empty() {
+                return ready;
+            }
+            let due = self.loops_due();
+            if let Some(node) = self.release_postponed(&due) {
+                return vec![node];
+            }
+            if due.is_empty() {
+                return ready;
+            }
+            due.into_iter().for_each(|index| self.advance_loop(index));
+        }
+    }
+
+    fn take_ready(&mut self) -> Vec<usize> {
+        let mut ready = std::mem::take(&mut self.candidates);
+        ready.sort_unstable();
+        ready.retain(|&node| {
+            self.nodes[node].is_candidate = false;
+            self.postponed.remove(&node);
+            match self.readiness(node) {
+                Readiness::Ready => self.nodes[node].stage = Stage::Pending,
+                Readiness::OnOldValue(of_loop) => _ = self.postponed.insert(node, of_loop),
+                Readiness::Waiting => {}
+            }
+            self.nodes[node].stage == Stage::Pending
+        });
+        // A node that is ready along with one of its data sources goes after it, as if jobs ran one at a time (ORC-9).
+        if ready.len() > 1 {
+            let is_held = |node: &usize| {
+                let mut edges = self.plan.nodes[*node].ports.iter().flat_map(|port| &port.edges);
+                edges.any(|edge| self.nodes[self.plan.edges[*edge].source].stage == Stage::Pending)
+            };
+            let held: Vec<_> = ready.extract_if(.., |node| is_held(node)).collect();
+            for node in held {
+                self.nodes[node].stage = Stage::Idle;
+                self.consider(node);
+            }
+        }
+        ready
+    }
+
+    /// Once the round cannot bring a newer value, the old one counts, as for any source outside the loop (SG-19).
+    fn release_postponed(&mut self, due: &[usize]) -> Option<usize> {
+        loop {
+            let (&node, _) = self.postponed.iter().find(|(_, of_loop)| due.is_empty() || due.contains(of_loop))?;
+            self.postponed.remove(&node);
+            if self.readiness(node) != Readiness::Waiting {
+                return Some(node);
+            }
+        }
+    }
+
+    /// Gathers a job's inputs and describes its execution.
+    pub fn claim(&mut self, node: usize, job: JobId, now: Micros) -> (Arc<[Arrival]>, Execution) {
+        self.nodes[node].stage = Stage::Pending;
+        let mut log = Vec::new();
+        let arrivals = self.arrivals(node, &mut log);
+        let round = |index: &usize| Round { head: self.plan.loops[*index].head, round: self.loops[*index].round };
+        let execution = Execution {
+            job,
+            node,
+            number: self.nodes[node].executions,
+            stamp: self.plan.nodes[node].loops.iter().map(round).collect(),
+            started: now,
+            duration: 0,
+            retries: 0,
+            inputs: arrivals
+                .iter()
+                .map(|arrival| Input { slot: arrival.slot, source: arrival.source.clone() })
+                .collect(),
+            log,
+        };
+        (arrivals.into(), execution)
+    }
+
+    pub fn mark_started(&mut self, node: usize) {
+        self.nodes[node].executions += 1;
+    }
+
+    pub fn has_started(&self, node: usize) -> bool {
+        self.nodes[node].executions > 0
+    }
+
+    /// Applies a result, and follows each of the node's edges that it opens (SG-6).
+    pub fn complete(&mut self, node: usize, job: JobId, values: PortValues, failed: bool) {
+        let plan = self.plan.clone();
+        for &index in &plan.nodes[node].outgoing {
+            let edge = &plan.edges[index];
+            match edge.kind {
+                _ if follows(edge, &values, failed).is_err() => {}
+                EdgeKind::Loopback => self.ask_reentry(index),
+                _ => self.reach(node, edge.target),
+            }
+        }
+        let state = &mut self.nodes[node];
+        state.last = Some(NodeResult { job, born: self.pass_started, values, failed });
+        state.stage = Stage::Done;
+    }
+
+    /// A node has at most one job a round, so edges from different sources join.
+    fn reach(&mut self, source: usize, target: usize) {
+        let generation = self.nodes[source].generation;
+        let state = &self.nodes[target];
+        if state.stage == Stage::Pending {
+            return;
+        }
+        if generation > state.generation || !self.is_current(target) {
+            let generation = generation.max(state.generation);
+            // A loop that is entered afresh from outside starts at round 0.
+            if let Some(entered) =
+                self.plan.nodes[target].heads.filter(|index| !self.plan.nodes[source].loops.contains(index))
+            {
+                self.start_round(entered, 0);
+            }
+            self.create_job(target, generation, None);
+        }
+        self.consider(target);
+    }
+
+    pub fn create_job(&mut self, node: usize, generation: Tick, reentry: Option<Option<Arrival>>) {
+        let state = &mut self.nodes[node];
+        (state.stage, state.generation, state.created, state.reentry) = (Stage::Idle, generation, self.tick, reentry);
+        self.consider(node);
+    }
+
+    /// False for a job that a loop has left behind; it can never become ready (SG-6).
+    pub fn is_current(&self, node: usize) -> bool {
+        self.plan.nodes[node]
+            .loops
+            .last()
+            .is_none_or(|innermost| self.nodes[node].created >= self.loops[*innermost].epoch)
+    }
+
+    fn consider(&mut self, node: usize) {
+        if !std::mem::replace(&mut self.nodes[node].is_candidate, true) {
+            self.candidates.push(node);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! When a node may run (DATA-4, ERR-10, BR-1 to BR-6), and what its edges deliver (DATA-1 to DATA-3).
+
+use runnel_compiler::plan::{EdgeKind, OutputLayout, PlanEdge, PortValues};
+use runnel_model::{LogLevel, branch};
+
+use super::Arrival;
+use super::graph::{GraphState, Stage};
+use crate::{Blocked, Source};
+
+/// From least ready to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Readiness {
+    Waiting,
+    /// Ready only by a value from an earlier round of this loop, which the current round may yet replace.
+    OnOldValue(usize),
+    Ready,
+}
+
+fn decision(values: &PortValues) -> impl Iterator<Item = &str> + Clone {
+    values.get(OutputLayout::ACTIVE_BRANCHES).into_iter().flat_map(|emitted| branch::active(emitted))
+}
+
+/// Whether a result opens an edge. The gate looks at the source port alone (BR-5).
+pub(super) fn follows(edge: &PlanEdge, values: &PortValues, failed: bool) -> Result<(), Blocked> {
+    match (failed, edge.from_error, &edge.branch_name) {
+        (true, false, _) => Err(Blocked::SourceFailed),
+        (false, true, _) => Err(Blocked::SourceSucceeded),
+        // An empty decision opens every edge (BR-2).
+        (false, false, Some(name))
+            if decision(values).next().is_some() && !decision(values).any(|active| branch::same(active, name)) =>
+        {
+            Err(Blocked::BranchNotTaken)
+        }
+        _ => Ok(()),
+    }
+}
+
+impl GraphState {
+    /// Whether an edge's source satisfies its target as things stand.
+    pub(super) fn verdict(&self, index: usize) -> Result<Readiness, Blocked> {
+        let edge = &self.plan.edges[index];
+        let source = &self.nodes[edge.source];
+        let last = source.last.as_ref().ok_or(Blocked::SourceNotRun)?;
+        follows(edge, &last.values, last.failed)?;
+
+        let is_behind = |of_loop: &usize| last.born < self.loops[*of_loop].epoch;
+        if edge.shared_loop.as_ref().is_some_and(is_behind) {
+            return Err(Blocked::RoundBehind);
+        }
+        let is_signal = edge.kind == EdgeKind::Trigger || edge.from_error;
+        let is_decided = edge.source_port.is_some() && decision(&last.values).next().is_some();
+        if (is_signal || is_decided) && source.stage != Stage::Done {
+            return Err(Blocked::Superseded);
+        }
+        match edge.side_loops.iter().copied().find(is_behind) {
+            // A signal holds for its own round only, or a side branch would repeat its effect in every later one.
+            Some(_) if is_signal && self.has_started(edge.target) => Err(Blocked::RoundBehind),
+            Some(of_loop) => Ok(Readiness::OnOldValue(of_loop)),
+            None => Ok(Readiness::Ready),
+        }
+    }
+
+    fn any_of(&self, edges: impl IntoIterator<Item = usize>) -> Readiness {
+        edges.into_iter().filter_map(|edge| self.verdict(edge).ok()).max().unwrap_or(Readiness::Waiting)
+    }
+
+    pub(super) fn readiness(&self, node: usize) -> Readiness {
+        let (state, planned) = (&self.nodes[node], &self.plan.nodes[node]);
+        if state.stage != Stage::Idle || !self.is_current(node) {
+            return Readiness::Waiting;
+        }
+        // What made a loop's head ready once needs no repeating for the next round.
+        if state.reentry.is_some() && state.last.is_some() {
+            return Readiness::Ready;
+        }
+        let on_error = self.any_of(planned.incoming().filter(|edge| self.plan.edges[*edge].from_error));
+        on_error.max(match &planned.triggers {
+            Some(triggers) => self.any_of(triggers.iter().copied()),
+            None => planned
+                .ports
+                .iter()
+                .map(|port| self.any_of(port.edges.iter().copied()))
+                .min()
+                .unwrap_or(Readiness::Ready),
+        })
+    }
+
+    /// One value a port: that of the source that ran last (DATA-2).
+    pub(super) fn arrivals(&self, node: usize, log: &mut Vec<(LogLevel, String)>) -> Vec<Arrival> {
+        let state = &self.nodes[node];
+        let mut arrivals = state.launch.clone();
+        for port in &self.plan.nodes[node].ports {
+            let Some(slot) = port.slot else { continue };
+            // Where loops were merged, a head's own sources are in the body, and do not run again before it.
+            let counts = |edge: &&usize| {
+                self.verdict(**edge).map_or_else(
+                    |why| {
+                        why == Blocked::RoundBehind
+                            && state.reentry.is_some()
+                            && self.plan.edges[**edge].shared_loop == self.plan.nodes[node].heads
+                    },
+                    |_| true,
+                )
+            };
+            let offers = port.edges.iter().filter(counts).filter_map(|&index| {
+                let edge = &self.plan.edges[index];
+                let last = self.nodes[edge.source].last.as_ref()?;
+                Some((index, last.job, last.values.get(edge.source_slot?)?))
+            });
+            // Two ports of one source tie on order; the port's name decides, never the order of drawing.
+            let rank =
+                |(edge, job, _): &(usize, u64, _)| (*job, std::cmp::Reverse(&self.plan.edges[*edge].source_port));
+            let Some((edge, job, value)) = offers.clone().max_by_key(rank) else { continue };
+            if port.edges.len() > 1 && offers.count() > 1 {
+                let (name, winner) =
+                    (port.name.as_deref().unwrap_or_default(), &self.plan.nodes[self.plan.edges[edge].source]);
+                log.push((
+                    LogLevel::Warning,
+                    format!("Several wires filled \"{name}\"; the newest value, from {}, was used.", winner.describe()),
+                ));
+            }
+            arrivals.push(Arrival { slot, value: value.clone(), source: Source::Wire { edge, job } });
+        }
+        arrivals.extend(state.reentry.iter().flatten().cloned());
+        arrivals
+    }
+
+    /// Why a node that never ran was not ready: its triggers, or else the first port that nothing filled.
+    pub(super) fn blockers(&self, node: usize) -> Vec<(usize, Blocked)> {
+        let planned = &self.plan.nodes[node];
+        let unfilled = || {
+            planned
+                .ports
+                .iter()
+                .map(|port| &port.edges)
+                .find(|edges| self.any_of(edges.iter().copied()) == Readiness::Waiting)
+        };
+        let edges = planned.triggers.as_ref().or_else(unfilled).into_iter().flatten();
+        edges.map(|edge| (*edge, self.verdict(*edge).err().unwrap_or(Blocked::RoundBehind))).collect()
+    }
+}

@@ -1,0 +1,32 @@
+//! Turns a result into what the journal stores of it.
+
+use std::sync::Arc;
+
+use runnel_compiler::plan::{PlanNode, PortValues};
+use runnel_model::{NodeError, Shared};
+
+use super::{Arrival, Settled};
+use crate::{Fault, Json, OutputKey, Recorded, ValueRef};
+
+/// An output that only passes on an input or a setting is stored as a reference to it.
+pub(super) fn outputs(node: &PlanNode, arrivals: &[Arrival], values: &PortValues) -> Recorded {
+    let refer = |value: &Shared| {
+        let input = || arrivals.iter().position(|arrival| Arc::ptr_eq(&arrival.value, value)).map(ValueRef::Input);
+        let is_setting =
+            |slot: &usize| node.parameters.fallback(*slot).is_some_and(|setting| Arc::ptr_eq(setting, value));
+        let setting = || (0..node.parameters.names().len()).find(is_setting).map(ValueRef::Setting);
+        input().or_else(setting).unwrap_or_else(|| ValueRef::Value(Json(value.clone())))
+    };
+    let slots = values
+        .slots
+        .iter()
+        .enumerate()
+        .filter_map(|(slot, value)| Some((OutputKey::Slot(slot), refer(value.as_ref()?))));
+    let extra = values.extra.iter().map(|(name, value)| (OutputKey::Named(name.clone()), refer(value)));
+    Recorded::Completed(slots.chain(extra).collect())
+}
+
+pub(super) fn unhandled(error: NodeError) -> (Recorded, Settled) {
+    let fault = Fault::from(error);
+    (Recorded::Failed { fault: fault.clone(), routed: false }, Settled::Unhandled(fault))
+}

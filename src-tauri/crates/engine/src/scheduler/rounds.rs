@@ -1,0 +1,122 @@
+//! Loops: when one starts another round, its budget (SG-7), and a port that a round can no longer fill (SG-20).
+
+use runnel_compiler::plan::{EdgeKind, PlanEdge, PortValues};
+use runnel_model::{LogLevel, NodeError};
+
+use super::Arrival;
+use super::graph::{GraphState, LoopState, Stage};
+use super::readiness::follows;
+use crate::{Blocked, Execution, Source};
+
+impl GraphState {
+    /// The loop that an edge would take into another round.
+    fn loop_of(&self, edge: &PlanEdge) -> Option<usize> {
+        self.plan.nodes[edge.target].heads.filter(|_| edge.kind == EdgeKind::Loopback)
+    }
+
+    fn has_rounds_left(&self, round: u32) -> bool {
+        round.saturating_add(1) < self.max_rounds
+    }
+
+    /// Looks over the edges that a result leaves by, before it is recorded.
+    /// A loop that chose to go on, and may not, must not pass for a success.
+    pub(super) fn check_leaving(
+        &self,
+        execution: &mut Execution,
+        values: &PortValues,
+        failed: bool,
+    ) -> Result<(), NodeError> {
+        for edge in self.plan.nodes[execution.node].outgoing.iter().map(|edge| &self.plan.edges[*edge]) {
+            if edge.has_condition {
+                // EDGE-8, SG-9.
+                execution
+                    .log
+                    .push((LogLevel::Warning, format!("The condition on the wire {} is not evaluated.", edge.edge_id)));
+            }
+            let Some(index) = self.loop_of(edge).filter(|_| follows(edge, values, failed).is_ok()) else { continue };
+            let stamped = execution.stamp.iter().find(|entry| entry.head == self.plan.loops[index].head);
+            if self.has_rounds_left(stamped.map_or(self.loops[index].round, |entry| entry.round)) {
+                continue;
+            }
+            let (head, rounds) = (self.plan.nodes[edge.target].describe(), self.max_rounds);
+            let message =
+                format!("The loop at {head} has run its {rounds} rounds. The setting max_iterations allows more.");
+            if edge.branch_name.is_some() || edge.from_error {
+                return Err(NodeError::new(message).with_code("LOOP_BUDGET_SPENT"));
+            }
+            execution.log.push((LogLevel::Warning, message));
+        }
+        Ok(())
+    }
+
+    pub(super) fn ask_reentry(&mut self, edge: usize) {
+        if let Some(index) =
+            self.loop_of(&self.plan.edges[edge]).filter(|index| self.has_rounds_left(self.loops[*index].round))
+        {
+            self.reentries.entry(index).or_default().insert(edge);
+        }
+    }
+
+    /// The loops that want another round, and feed none that does.
+    pub(super) fn loops_due(&self) -> Vec<usize> {
+        let is_due = |index: &usize| !self.plan.loops[*index].feeds.iter().any(|fed| self.reentries.contains_key(fed));
+        self.reentries.keys().copied().filter(is_due).collect()
+    }
+
+    pub(super) fn advance_loop(&mut self, index: usize) {
+        let mut edges: Vec<_> = self.reentries.remove(&index).into_iter().flatten().collect();
+        self.start_round(index, self.loops[index].round + 1);
+        // Of several tails, the one that ran last brings the value (DATA-2).
+        edges.sort_by_key(|edge| self.nodes[self.plan.edges[*edge].source].last.as_ref().map(|last| last.job));
+        for index in edges {
+            let edge = &self.plan.edges[index];
+            let brought = || {
+                let last = self.nodes[edge.source].last.as_ref()?;
+                let value = last.values.get(edge.source_slot?)?.clone();
+                Some(Arrival { slot: edge.loopback_slot?, value, source: Source::Wire { edge: index, job: last.job } })
+            };
+            self.create_job(edge.target, self.tick, Some(brought()));
+        }
+    }
+
+    /// Every loop nested in it goes back to round 0 (SG-18).
+    pub(super) fn start_round(&mut self, index: usize, round: u32) {
+        self.tick += 1;
+        self.loops[index] = LoopState { round, epoch: self.tick };
+        for nested in &self.plan.loops[index].nested {
+            self.loops[*nested] = LoopState { round: 0, epoch: self.tick };
+        }
+    }
+
+    /// At quiescence no job is live, so a port that waits on an earlier round's source would wait for ever.
+    pub(super) fn starved(&self) -> Option<(usize, NodeError)> {
+        let waiting =
+            (0..self.nodes.len()).filter(|node| self.nodes[*node].stage == Stage::Idle && self.is_current(*node));
+        waiting.into_iter().find_map(|node| {
+            let planned = &self.plan.nodes[node];
+            if planned.triggers.is_some() || planned.incoming().any(|edge| self.plan.edges[edge].from_error) {
+                return None;
+            }
+            planned.ports.iter().find_map(|port| {
+                let is_dry =
+                    |edge: &usize| self.plan.edges[*edge].shared_loop.is_some() && self.verdict(*edge).is_err();
+                let behind = port.edges.iter().find(|edge| self.verdict(**edge) == Err(Blocked::RoundBehind))?;
+                let name = port.name.as_deref().unwrap_or_default();
+                port.edges.iter().all(is_dry).then(|| (node, self.starvation(name, &self.plan.edges[*behind])))
+            })
+        })
+    }
+
+    fn starvation(&self, port: &str, edge: &PlanEdge) -> NodeError {
+        let source = &self.plan.nodes[edge.source];
+        let round = edge.shared_loop.map_or(0, |index| self.loops[index].round);
+        let cause = match source.incoming().find(|edge| self.verdict(*edge) == Err(Blocked::BranchNotTaken)) {
+            Some(closed) => {
+                format!("{} routed away from it", self.plan.nodes[self.plan.edges[closed].source].describe())
+            }
+            None => "it can produce no value for this round".to_owned(),
+        };
+        NodeError::new(format!("The input \"{port}\" waits for {} in round {round}, but {cause}.", source.describe()))
+            .with_code("PORT_STARVED")
+    }
+}

@@ -1,0 +1,155 @@
+//! JSON and YAML as text: read with the place of every value, and written back with only what changed replaced.
+
+mod encoding;
+mod json;
+mod patch;
+mod rebase;
+mod tree;
+mod yaml;
+mod yaml_writer;
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde_json::Value;
+
+use encoding::Encoding;
+use rebase::identical;
+pub(crate) use rebase::rebase;
+use tree::Tree;
+
+use crate::{Cause, MAX_FILE_BYTES, ReadError};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    Yaml,
+}
+
+impl Syntax {
+    pub fn of_extension(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "json" | "jsonc" => Some(Self::Json),
+            "yml" | "yaml" => Some(Self::Yaml),
+            _ => None,
+        }
+    }
+
+    /// A whole file, with each scalar on a line of its own.
+    pub fn render(self, value: &Value) -> String {
+        match self {
+            Self::Json => format!("{value:#}\n"),
+            Self::Yaml => yaml_writer::document(value),
+        }
+    }
+
+    fn parse(self, text: &str) -> Result<(Value, Tree), ReadError> {
+        match self {
+            Self::Json => json::parse(text),
+            Self::Yaml => yaml::parse(text),
+        }
+    }
+}
+
+/// One YAML document, bounded in depth and in what its aliases expand to. Empty text is null.
+pub fn parse_yaml(text: &str) -> Result<Value, ReadError> {
+    yaml::parse(text).map(|(value, _)| value)
+}
+
+/// A file's text, with what it says and where it says it.
+#[derive(Debug, Clone)]
+pub struct Source {
+    text: String,
+    encoding: Encoding,
+    syntax: Syntax,
+    value: Value,
+    tree: Tree,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// The content decides the syntax. `hint` settles only what could be either, and whose error is reported.
+    pub fn parse(bytes: &[u8], hint: Option<Syntax>) -> Result<Self, ReadError> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(Cause::TooLarge.into());
+        }
+        let (text, encoding) = Encoding::decode(bytes)?;
+        if text.trim().is_empty() {
+            return Err(Cause::Empty.into());
+        }
+        let line_starts: Vec<_> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let is_marker = |start: &&usize| ["<<<<<<< ", ">>>>>>> "].iter().any(|mark| text[**start..].starts_with(mark));
+        if let Some(start) = line_starts.iter().find(is_marker) {
+            return Err(Cause::ConflictMarker.at(&text, *start));
+        }
+
+        let attempt = |syntax: Syntax| syntax.parse(&text).map(|(value, tree)| (syntax, value, tree));
+        let (syntax, value, tree) = match (text.trim_start().starts_with(['{', '[', '/']), hint) {
+            (true, Some(Syntax::Yaml)) => attempt(Syntax::Json).or_else(|_| attempt(Syntax::Yaml))?,
+            (true, _) => attempt(Syntax::Json)?,
+            (false, Some(Syntax::Json)) => match attempt(Syntax::Yaml) {
+                Ok(parsed) if parsed.1.is_object() => parsed,
+                _ => attempt(Syntax::Json)?,
+            },
+            (false, _) => attempt(Syntax::Yaml)?,
+        };
+        Ok(Self { text, encoding, syntax, value, tree, line_starts })
+    }
+
+    pub fn read(path: &Path) -> Result<Self, ReadError> {
+        Self::parse(&crate::read_bounded(path)?, Syntax::of_extension(path)).map_err(|error| error.in_file(path))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn syntax(&self) -> Syntax {
+        self.syntax
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
+    /// Where the value at `path` is written, with its key; or the nearest thing above it that is.
+    pub fn span<S: AsRef<str>>(&self, path: &[S]) -> Range<usize> {
+        let (mut value, mut tree) = (&self.value, &self.tree);
+        let mut start = tree.span.start;
+        for step in path.iter().map(S::as_ref) {
+            let found = match value {
+                Value::Object(map) => map.keys().position(|key| key == step).zip(map.get(step)),
+                Value::Array(items) => step.parse().ok().and_then(|index| Some((index, items.get(index)?))),
+                _ => None,
+            };
+            let Some((child, entry)) = found.and_then(|(index, child)| Some((child, tree.entries.get(index)?))) else {
+                break;
+            };
+            // A YAML list item's dash may stand alone on its line, where it would show a reader nothing.
+            start = if value.is_array() { entry.value.span.start } else { entry.start };
+            (value, tree) = (child, &entry.value);
+        }
+        start..tree.span.end.max(start)
+    }
+
+    /// Counted from 1.
+    pub fn line_of(&self, offset: usize) -> u32 {
+        self.line_starts.partition_point(|start| *start <= offset) as u32
+    }
+
+    pub(crate) fn fault(&self, path: &[&str], cause: Cause) -> ReadError {
+        cause.at(&self.text, self.span(path).start)
+    }
+
+    /// The file's bytes if it said `value`: comments, layout, line endings and encoding stay wherever they can.
+    pub fn rewritten(&self, value: &Value) -> Vec<u8> {
+        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        if identical(&self.value, value) {
+            return self.encoding.encode(&self.text);
+        }
+        // Some layouts defeat patching, such as an edit under a YAML anchor. The meaning comes first.
+        let patched = patch::patch(self, value, newline)
+            .filter(|text| self.syntax.parse(text).is_ok_and(|(read, _)| identical(&read, value)));
+        self.encoding.encode(&patched.unwrap_or_else(|| self.syntax.render(value).replace('\n', newline)))
+    }
+}

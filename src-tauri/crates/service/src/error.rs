@@ -1,0 +1,80 @@
+use std::io;
+use std::path::PathBuf;
+
+use runnel_compiler::CompileError;
+use runnel_compiler::interface::InputError;
+use runnel_engine::{LoopNotSupported, UnknownStrategy};
+use runnel_formats::ReadError;
+use runnel_model::Diagnostic;
+
+/// The message is for people, and holds the cause; programs go by `code`.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error("{} cannot be written: {source}.", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    /// Every error that was found; never empty.
+    #[error("The workflow has errors. {}", .0.iter().map(|error| error.message.as_str()).collect::<Vec<_>>().join(" "))]
+    Invalid(Vec<Diagnostic>),
+    #[error(transparent)]
+    Compile(#[from] CompileError),
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("This workflow has no chat input, so it cannot be sent a message.")]
+    NoChatInput,
+    #[error(transparent)]
+    UnknownStrategy(#[from] UnknownStrategy),
+    #[error(transparent)]
+    LoopNotSupported(#[from] LoopNotSupported),
+    #[error(
+        "This workflow is set to run in the background, so its result cannot be waited for. Name another strategy to wait."
+    )]
+    CannotWait,
+    #[error(transparent)]
+    Import(#[from] crate::files::ImportRefusal),
+    #[cfg(feature = "app")]
+    #[error(transparent)]
+    Workflow(#[from] crate::workflows::WorkflowError),
+    #[error("There is no {0}.")]
+    NotFound(String),
+    #[error("This run was recorded by a newer Runnel. Update Runnel to inspect it.")]
+    RunTooNew,
+    #[error("There is no home folder to keep data in. Set RUNNEL_HOME to a folder.")]
+    NoHome,
+    #[error(transparent)]
+    Store(#[from] runnel_store::Error),
+}
+
+impl From<runnel_store::SqlError> for Error {
+    fn from(error: runnel_store::SqlError) -> Self {
+        Self::Store(error.into())
+    }
+}
+
+impl Error {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Read(error) => error.cause.code(),
+            Self::Write { .. } => "FILE_UNWRITABLE",
+            Self::Invalid(_) => "VALIDATION_FAILED",
+            Self::Compile(_) => "COMPILATION_FAILED",
+            Self::Input(_) | Self::NoChatInput => "INVALID_INPUT",
+            Self::UnknownStrategy(_) => "UNKNOWN_STRATEGY",
+            Self::LoopNotSupported(_) => "LOOP_NOT_SUPPORTED",
+            Self::CannotWait => "WAIT_NOT_SUPPORTED",
+            Self::Import(refusal) => refusal.code(),
+            #[cfg(feature = "app")]
+            Self::Workflow(error) => error.code(),
+            Self::NotFound(_) => "NOT_FOUND",
+            Self::RunTooNew => "RUN_TOO_NEW",
+            Self::NoHome | Self::Store(_) => "STORE_FAILED",
+        }
+    }
+
+    /// Passes diagnostics that hold no error.
+    pub fn unless_valid(mut diagnostics: Vec<Diagnostic>) -> Result<(), Self> {
+        diagnostics.retain(Diagnostic::is_error);
+        if diagnostics.is_empty() { Ok(()) } else { Err(Self::Invalid(diagnostics)) }
+    }
+}

@@ -1,0 +1,74 @@
+//! A workflow's declared inputs as a form, and typed text read as their types.
+
+use runnel_compiler::interface::Contract;
+use runnel_model::value::{items, text};
+use runnel_model::{Catalog, Direction, Document, lanes};
+use serde_json::Value;
+
+use super::views::{InputField, InputKind};
+use crate::{Result, Service};
+
+impl Service {
+    pub fn input_fields(&self, document: &Document) -> Result<Vec<InputField>> {
+        let catalog = self.catalog_for(document)?;
+        let contract = Contract::effective(document, &catalog);
+        let fields = contract.describe(document, &catalog, Direction::Input).into_iter().map(|input| {
+            let annotation = |keyword| input.annotations.get(keyword).map_or("", text).to_owned();
+            let entry = document.manifest(Direction::Input).find(|entry| entry.name() == input.name);
+            let fallback =
+                entry.and_then(|entry| Some(catalog.instance(document.node(entry.node_id())?)?.setting(entry.port())));
+            InputField {
+                // The port's own title names the port, not what this workflow wants in it.
+                title: entry
+                    .map(|entry| text(&entry.json["name"]))
+                    .filter(|title| !title.trim().is_empty())
+                    .unwrap_or(&input.name)
+                    .to_owned(),
+                description: annotation("description"),
+                required: input.required,
+                kind: kind(document, &catalog, &contract, &input.name),
+                choices: items(&input.schema["enum"]).iter().map(as_typed).collect(),
+                fallback: fallback.filter(|value| !value.is_null()).map(as_typed).filter(|typed| !typed.is_empty()),
+                lane: input.lane,
+                name: input.name,
+            }
+        });
+        Ok(fields.collect())
+    }
+}
+
+fn as_typed(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// By the contract's type, or the live port's where the contract has none for this name.
+pub(super) fn kind(document: &Document, catalog: &Catalog, contract: &Contract, name: &str) -> InputKind {
+    let port = || {
+        let entry = document.manifest(Direction::Input).find(|entry| entry.name() == name)?;
+        catalog.instance(document.node(entry.node_id())?)?.definition.port_schema(Direction::Input, entry.port())
+    };
+    let schema = Some(contract.fragment(Direction::Input, name)).filter(|fragment| !fragment.is_null()).or_else(port);
+    let several = |schema: &Value| items(&schema["type"]).iter().filter(|word| *word != "null").count() > 1;
+    match schema.filter(|schema| !several(schema)).and_then(lanes::first_type) {
+        Some("string") => InputKind::Text,
+        Some("number" | "integer") => InputKind::Number,
+        Some("boolean") => InputKind::Boolean,
+        Some("array" | "object" | "json") => InputKind::Json,
+        _ => InputKind::Any,
+    }
+}
+
+/// Text that is not of the kind stays text, for the launch check to refuse in its own words.
+pub(super) fn read(kind: InputKind, typed: &str) -> Value {
+    let parsed = match kind {
+        InputKind::Text => None,
+        InputKind::Boolean => typed.trim().to_lowercase().parse::<bool>().ok().map(Value::from),
+        InputKind::Number | InputKind::Json => typed.parse().ok(),
+        // A number that would not be written back the same, such as 1.10 or a 30-digit id, was meant as text.
+        InputKind::Any => {
+            typed.parse().ok().filter(|value: &Value| !value.is_number() || as_typed(value) == typed.trim())
+        }
+    };
+    let is_shallow = |value: &Value| !runnel_model::value::is_deeper_than(value, runnel_model::value::MAX_DEPTH);
+    parsed.filter(is_shallow).unwrap_or_else(|| typed.into())
+}

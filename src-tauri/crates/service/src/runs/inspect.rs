@@ -1,0 +1,156 @@
+//! Reading runs back. The store is the only source, so a fresh process gives the same answers.
+
+use runnel_engine::{NodeState, Recorded};
+use runnel_model::{Direction, Document, Shared, reserved};
+use runnel_store::runs::{self, RUNNING, RunRow};
+
+use super::pages::page;
+use super::progress::{self, failure, millis};
+use super::recording::Recording;
+use super::views::*;
+use crate::{Error, Result, Service};
+
+impl Service {
+    /// Newest first; those of one library workflow, or all.
+    pub fn list_runs(&self, library_id: Option<&str>, limit: u32) -> Result<Vec<RunSummary>> {
+        let rows = self.store.read(|connection| runs::list(connection, library_id, limit))?;
+        rows.into_iter().map(|row| self.summarize(row)).collect()
+    }
+
+    pub fn run_summary(&self, run_id: &str) -> Result<RunSummary> {
+        self.summarize(self.run_row(run_id)?)
+    }
+
+    fn run_row(&self, run_id: &str) -> Result<RunRow> {
+        self.store
+            .read(|connection| runs::find(connection, run_id))?
+            .ok_or_else(|| Error::NotFound(format!("run \"{run_id}\"")))
+    }
+
+    fn summarize(&self, row: RunRow) -> Result<RunSummary> {
+        if row.summary.status == RUNNING && !self.store.is_owned(&row.id) {
+            // It may have ended between the reading of its row and of its lock.
+            return Ok(progress::summary(&self.run_row(&row.id)?, false));
+        }
+        Ok(progress::summary(&row, true))
+    }
+
+    pub fn run_progress(&self, run_id: &str) -> Result<RunProgress> {
+        self.with_recording(run_id, |run| Ok(progress::progress(run.summary.clone(), &run.plan, &run.directory)))
+    }
+
+    /// The workflow as it was run, with the node types it had then.
+    pub fn run_document(&self, run_id: &str) -> Result<Document> {
+        self.with_recording(run_id, |run| Ok(run.plan.document.clone()))
+    }
+
+    /// The declared outputs, each under its declared name. One that its node did not produce is left out (MAN-17).
+    pub fn run_outputs(&self, run_id: &str) -> Result<Vec<PortValue>> {
+        self.with_recording(run_id, |run| {
+            let plan = run.plan.clone();
+            let mut outputs = Vec::new();
+            for entry in plan.document.manifest(Direction::Output).filter(|entry| entry.is_complete()) {
+                let produced =
+                    plan.position(entry.node_id()).map(|node| run.latest_output(node, entry.port())).transpose()?;
+                outputs.extend(produced.flatten().map(|value| PortValue { port: entry.name().to_owned(), ..value }));
+            }
+            Ok(outputs)
+        })
+    }
+
+    /// With the execution of that number, or the newest.
+    pub fn node_report(&self, run_id: &str, node_id: &str, execution: Option<u32>) -> Result<NodeReport> {
+        self.with_recording(run_id, |run| run.report(run.node(node_id)?, execution))
+    }
+
+    /// Every node that could run, in execution order, each with its newest execution.
+    pub fn node_reports(&self, run_id: &str) -> Result<Vec<NodeReport>> {
+        self.with_recording(run_id, |run| (0..run.plan.nodes.len()).map(|node| run.report(node, None)).collect())
+    }
+
+    pub fn value_page(&self, address: &ValueAddress, offset: u32) -> Result<ValuePage> {
+        let value = self.with_recording(&address.run_id, |run| {
+            let Some((execution, result)) = run.execution(run.node(&address.node_id)?, address.execution)? else {
+                return Ok(None);
+            };
+            let values = match (address.direction, result) {
+                (Direction::Input, _) => {
+                    run.inputs(&execution)?.into_iter().map(|(port, _, value)| (port, value)).collect()
+                }
+                (Direction::Output, Some(result)) => run.outputs(&execution, &result)?,
+                (Direction::Output, None) => Vec::new(),
+            };
+            Ok(values.into_iter().find(|(port, _)| *port == address.port))
+        })?;
+        let (_, value) = value.ok_or_else(|| Error::NotFound(format!("value on \"{}\" in this run", address.port)))?;
+        Ok(page(&value, offset as usize))
+    }
+}
+
+impl Recording<'_> {
+    fn report(&mut self, node: usize, number: Option<u32>) -> Result<NodeReport> {
+        let tally = self.directory.get(node).unwrap_or_default();
+        let newest =
+            if tally.state == NodeState::Running { Some(tally.executions) } else { tally.executions.checked_sub(1) };
+        Ok(NodeReport {
+            progress: progress::node_progress(self.summary.status, &self.plan, &self.directory, node),
+            title: self.plan.nodes[node].title.clone(),
+            skipped_because: if tally.state == NodeState::Skipped { self.why_skipped(node)? } else { None },
+            execution: number.or(newest).map(|number| self.execution_view(node, number)).transpose()?.flatten(),
+        })
+    }
+
+    fn execution_view(&mut self, node: usize, number: u32) -> Result<Option<Execution>> {
+        let Some((execution, result)) = self.execution(node, number)? else { return Ok(None) };
+        let inputs = self.inputs(&execution)?;
+        let outputs = result.as_ref().map(|result| self.outputs(&execution, result)).transpose()?.unwrap_or_default();
+        let shown =
+            |direction, port: &str, origin, value| self.port_value((node, number), direction, port, origin, value);
+        Ok(Some(Execution {
+            number,
+            rounds: execution.stamp.iter().map(|entry| entry.round).collect(),
+            started_at: self.summary.started_at + millis(execution.started),
+            duration_ms: result.is_some().then(|| millis(execution.duration)),
+            retries: execution.retries,
+            inputs: inputs
+                .into_iter()
+                .map(|(port, origin, value)| shown(Direction::Input, &port, Some(origin), value))
+                .collect(),
+            outputs: outputs.into_iter().map(|(port, value)| shown(Direction::Output, &port, None, value)).collect(),
+            error: match &result {
+                Some(Recorded::Failed { fault, .. }) => failure(&self.envelope(node, fault)),
+                _ => None,
+            },
+            error_routed: matches!(result, Some(Recorded::Failed { routed: true, .. })),
+            log: execution.log.into_iter().map(|(level, message)| LogEntry { level, message }).collect(),
+        }))
+    }
+
+    /// From the node's latest completed result; for its `error` port, from its latest result of any kind.
+    fn latest_output(&mut self, node: usize, port: &str) -> Result<Option<PortValue>> {
+        let tally = self.directory.get(node).unwrap_or_default();
+        let found = match (port == reserved::ERROR, tally.last_completed, tally.executions.checked_sub(1)) {
+            (false, Some(job), _) => Some(self.finished(job)?),
+            (true, _, Some(number)) => {
+                self.execution(node, number)?.and_then(|(execution, result)| Some((execution, result?)))
+            }
+            _ => None,
+        };
+        let Some((execution, result)) = found else { return Ok(None) };
+        let value = self.outputs(&execution, &result)?.into_iter().find(|(name, _)| name == port);
+        Ok(value.map(|(_, value)| self.port_value((node, execution.number), Direction::Output, port, None, value)))
+    }
+
+    fn port_value(
+        &self,
+        (node, execution): (usize, u32),
+        direction: Direction,
+        port: &str,
+        origin: Option<Origin>,
+        value: Shared,
+    ) -> PortValue {
+        let (run_id, node_id, port) = (self.summary.run_id.clone(), self.plan.nodes[node].id.clone(), port.to_owned());
+        let address = ValueAddress { run_id, node_id, execution, direction, port: port.clone() };
+        PortValue { port, origin, address, first_page: page(&value, 0), value }
+    }
+}

@@ -1,0 +1,115 @@
+//! The one way that a run starts, so that every shell gets the same checks (VAL-LAUNCH).
+
+use std::sync::Arc;
+
+use runnel_compiler::interface::{Contract, InitialData, resolve_inputs};
+use runnel_engine::{Settings, Strategy};
+use runnel_model::{Catalog, Direction, Document, Grant};
+use runnel_runtime::Start;
+use serde_json::{Map, Value};
+
+use super::views::TypedInput;
+use super::{LiveRun, inputs};
+use crate::{Error, Result, Service};
+
+const CHAT_INPUT: &str = "flowdrop_node_processor:chat_input";
+const CHAT_MESSAGE: &str = "message";
+
+#[derive(Debug, Clone)]
+pub struct Launch {
+    pub document: Document,
+    /// The library's workflow that the run is listed under.
+    pub library_id: Option<String>,
+    /// By declared name (MAN-12).
+    pub inputs: Map<String, Value>,
+    /// Read as their declared types, and laid over `inputs`.
+    pub typed: Vec<TypedInput>,
+    /// A chat turn: it goes to each chat input.
+    pub message: Option<String>,
+    pub grants: Vec<Grant>,
+    /// In place of the workflow's own choice.
+    pub strategy: Option<Strategy>,
+    /// The caller will wait for the result.
+    pub waits: bool,
+}
+
+impl Launch {
+    pub fn new(document: Document) -> Self {
+        let (inputs, typed, grants) = Default::default();
+        Self { document, library_id: None, inputs, typed, message: None, grants, strategy: None, waits: false }
+    }
+}
+
+impl Service {
+    /// Whatever is refused is refused before anything is stored.
+    pub fn start_run(&self, mut launch: Launch) -> Result<LiveRun> {
+        let catalog = self.catalog()?;
+        let document = &launch.document;
+        Error::unless_valid(runnel_compiler::errors(document, &catalog))?;
+        let plan = runnel_compiler::compile(document, &catalog)?;
+
+        let own = document.extension(Document::SETTINGS);
+        let declared: Option<Strategy> =
+            own["strategy"].as_str().filter(|_| launch.strategy.is_none()).map(str::parse).transpose()?;
+        // MAN-19.
+        if launch.waits && declared.is_some_and(|strategy| strategy.capabilities().queued) {
+            return Err(Error::CannotWait);
+        }
+        let strategy = launch.strategy.or(declared).unwrap_or_default();
+        strategy.admit(&plan)?;
+        let mut settings = Settings::default();
+        if let Some(rounds) = own["max_iterations"].as_f64() {
+            settings.max_rounds = rounds as u32;
+        }
+
+        let catalog = catalog.for_document(document).into_owned();
+        let initial = initial_data(&mut launch, &catalog)?;
+        let start = Start {
+            plan: Arc::new(plan),
+            initial,
+            strategy,
+            settings,
+            grants: launch.grants,
+            library_id: launch.library_id,
+        };
+        Ok(LiveRun::new(self.runtime.start(start)?))
+    }
+
+    pub fn live_run(&self, run_id: &str) -> Option<LiveRun> {
+        self.runtime.live(run_id).map(LiveRun::new)
+    }
+
+    /// Does nothing to a run that has ended, or that another process drives.
+    pub fn stop_run(&self, run_id: &str) {
+        self.runtime.live(run_id).inspect(runnel_runtime::RunHandle::stop);
+    }
+}
+
+fn initial_data(launch: &mut Launch, catalog: &Catalog) -> Result<InitialData> {
+    let (document, mut values) = (&launch.document, std::mem::take(&mut launch.inputs));
+    let contract = Contract::effective(document, catalog);
+    for TypedInput { name, text } in &launch.typed {
+        values.insert(name.clone(), inputs::read(inputs::kind(document, catalog, &contract, name), text));
+    }
+    let Some(message) = launch.message.as_deref() else { return Ok(resolve_inputs(document, &contract, values)?) };
+
+    let is_chat = |node: &_| catalog.instance(*node).is_some_and(|node| node.definition.processor.id == CHAT_INPUT);
+    let chats: Vec<_> = document.nodes().filter(is_chat).map(|node| node.id()).collect();
+    if chats.is_empty() {
+        return Err(Error::NoChatInput);
+    }
+    // The turn also stands for any declared input that is bound where it goes.
+    for entry in document
+        .manifest(Direction::Input)
+        .filter(|entry| entry.port() == CHAT_MESSAGE && chats.contains(&entry.node_id()))
+    {
+        values.entry(entry.name()).or_insert_with(|| message.into());
+    }
+    let mut initial = resolve_inputs(document, &contract, values)?;
+    for chat in chats {
+        if initial.of(chat).all(|(port, _)| port != CHAT_MESSAGE) {
+            initial.insert(chat, CHAT_MESSAGE, Arc::new(message.into()));
+        }
+    }
+    Ok(initial)
+}

@@ -1,0 +1,105 @@
+//! Where a run stands, whether it is live or read back.
+
+use std::time::Duration;
+
+use runnel_compiler::Plan;
+use runnel_engine::{Directory, NodeState};
+use runnel_model::value::text;
+use runnel_runtime::RunHandle;
+use runnel_store::runs::{RUNNING, RunRow};
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::views::{Failure, NodeProgress, NodeStatus, RunProgress, RunStatus, RunSummary};
+
+const FRAME: Duration = Duration::from_millis(16);
+
+/// A run that this process drives. Dropping it does not stop the run.
+pub struct LiveRun {
+    handle: RunHandle,
+    next_frame: Instant,
+}
+
+impl LiveRun {
+    pub(super) fn new(handle: RunHandle) -> Self {
+        Self { handle, next_frame: Instant::now() }
+    }
+
+    pub fn run_id(&self) -> String {
+        self.handle.progress.borrow().row.id.clone()
+    }
+
+    pub fn progress(&self) -> RunProgress {
+        let now = self.handle.progress.borrow();
+        progress(summary(&now.row, true), &self.handle.plan, &now.directory)
+    }
+
+    /// Waits until there is news, at most once a frame. False once the run has ended and its last news was given.
+    pub async fn changed(&mut self) -> bool {
+        tokio::time::sleep_until(self.next_frame).await;
+        let changed = self.handle.progress.changed().await.is_ok();
+        self.next_frame = Instant::now() + FRAME;
+        changed
+    }
+
+    pub async fn finished(&mut self) -> RunProgress {
+        while self.handle.progress.changed().await.is_ok() {}
+        self.progress()
+    }
+}
+
+pub(super) fn millis(micros: u64) -> f64 {
+    micros as f64 / 1000.0
+}
+
+pub(super) fn failure(written: &Value) -> Option<Failure> {
+    written.is_object().then(|| Failure {
+        node_id: written["node_id"].as_str().map(str::to_owned),
+        code: text(&written["code"]).to_owned(),
+        message: text(&written["message"]).to_owned(),
+        grant: written["details"]["grant"].as_str().map(str::to_owned),
+    })
+}
+
+/// A run that is stored as running, with no process that owns it, was interrupted.
+pub(super) fn summary(row: &RunRow, is_owned: bool) -> RunSummary {
+    RunSummary {
+        run_id: row.id.clone(),
+        workflow_id: row.workflow_id.clone(),
+        workflow_name: row.workflow_name.clone(),
+        status: match row.summary.status.as_str() {
+            "completed" => RunStatus::Completed,
+            "failed" => RunStatus::Failed,
+            "cancelled" => RunStatus::Cancelled,
+            RUNNING if is_owned => RunStatus::Running,
+            _ => RunStatus::Interrupted,
+        },
+        started_at: row.started_at as f64,
+        duration_ms: row.summary.duration.map(|micros| millis(micros as u64)),
+        error: failure(&row.summary.failure),
+    }
+}
+
+pub(super) fn progress(run: RunSummary, plan: &Plan, directory: &Directory) -> RunProgress {
+    RunProgress {
+        nodes: (0..plan.nodes.len()).map(|node| node_progress(run.status, plan, directory, node)).collect(),
+        run,
+    }
+}
+
+pub(super) fn node_progress(run: RunStatus, plan: &Plan, directory: &Directory, node: usize) -> NodeProgress {
+    let tally = directory.get(node).unwrap_or_default();
+    NodeProgress {
+        node_id: plan.nodes[node].id.clone(),
+        status: match tally.state {
+            NodeState::Waiting => NodeStatus::Waiting,
+            NodeState::Running if run == RunStatus::Running => NodeStatus::Running,
+            NodeState::Running => NodeStatus::Cancelled,
+            NodeState::Completed => NodeStatus::Completed,
+            NodeState::Failed => NodeStatus::Failed,
+            NodeState::Skipped => NodeStatus::Skipped,
+        },
+        executions: tally.executions,
+        duration_ms: millis(tally.duration),
+    }
+}

@@ -1,0 +1,25 @@
+use rusqlite::{Connection, OptionalExtension, Result, params};
+use serde_json::Value;
+
+use super::{json_at, now};
+
+/// Gives the new version's number. The first is 1.
+pub fn add_version(db: &Connection, id: &str, document: &Value) -> Result<u32> {
+    let number = latest_version_number(db, id)?.unwrap_or(0) + 1;
+    db.execute(
+        "INSERT INTO workflow_versions (workflow_id, number, document, created_at) VALUES (?1, ?2, ?3, ?4)",
+        params![id, number, document.to_string(), now()],
+    )?;
+    Ok(number)
+}
+
+pub fn latest_version_number(db: &Connection, id: &str) -> Result<Option<u32>> {
+    db.prepare_cached("SELECT max(number) FROM workflow_versions WHERE workflow_id = ?1")?
+        .query_row([id], |row| row.get(0))
+}
+
+pub fn version(db: &Connection, id: &str, number: u32) -> Result<Option<Value>> {
+    db.prepare_cached("SELECT document FROM workflow_versions WHERE workflow_id = ?1 AND number = ?2")?
+        .query_row(params![id, number], |row| json_at(row, 0))
+        .optional()
+}

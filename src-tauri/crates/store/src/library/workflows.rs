@@ -1,0 +1,51 @@
+use rusqlite::{Connection, Result, params};
+use serde_json::Value;
+
+use super::{json_at, now};
+
+#[derive(Debug, Clone)]
+pub struct WorkflowRow {
+    pub id: String,
+    pub draft: Value,
+    pub unsaved: bool,
+    pub changed_at: i64,
+    pub path: Option<String>,
+}
+
+/// Fails on an id that is taken, so that a create never becomes an update (STORE-3).
+pub fn create_workflow(db: &Connection, id: &str, draft: &Value) -> Result<()> {
+    db.execute(
+        "INSERT INTO workflows (id, draft, created_at, changed_at) VALUES (?1, ?2, ?3, ?3)",
+        params![id, draft.to_string(), now()],
+    )?;
+    Ok(())
+}
+
+/// A deleted workflow still holds its id.
+pub fn is_id_taken(db: &Connection, id: &str) -> Result<bool> {
+    db.prepare_cached("SELECT 1 FROM workflows WHERE id = ?1")?.exists([id])
+}
+
+/// The workflows that are not deleted, last changed first.
+pub fn workflows(db: &Connection) -> Result<Vec<WorkflowRow>> {
+    db.prepare(
+        "SELECT id, draft, saved_step IS NOT step, changed_at, path
+         FROM workflows LEFT JOIN workflow_files ON workflow_id = id
+         WHERE deleted_at IS NULL ORDER BY changed_at DESC, id",
+    )?
+    .query_map([], |row| {
+        Ok(WorkflowRow {
+            id: row.get(0)?,
+            draft: json_at(row, 1)?,
+            unsaved: row.get(2)?,
+            changed_at: row.get(3)?,
+            path: row.get(4)?,
+        })
+    })?
+    .collect()
+}
+
+/// Tells whether there is such a workflow.
+pub fn set_deleted(db: &Connection, id: &str, deleted: bool) -> Result<bool> {
+    Ok(db.execute("UPDATE workflows SET deleted_at = ?2 WHERE id = ?1", params![id, deleted.then(now)])? == 1)
+}

@@ -1,0 +1,98 @@
+use std::collections::HashMap;
+
+use runnel_engine::{Directory, JobId, Record};
+use rusqlite::{Connection, params};
+
+use super::Chunk;
+use crate::Error;
+
+const CACHED_CHUNKS: usize = 64;
+
+/// Reads one run's journal. It loads the directories, and only those chunks that a question needs.
+pub struct Journal<'c> {
+    connection: &'c Connection,
+    run_id: String,
+    chunks: Vec<Listed>,
+    decoded: HashMap<usize, Vec<Record>>,
+}
+
+struct Listed {
+    jobs: Option<(i64, i64)>,
+    directory: Directory,
+}
+
+impl<'c> Journal<'c> {
+    pub fn open(connection: &'c Connection, run_id: &str) -> Result<Self, Error> {
+        let mut query = connection.prepare_cached(
+            "SELECT first_job, last_job, directory FROM journal_chunks JOIN runs ON run = number WHERE id = ? ORDER BY sequence",
+        )?;
+        let listed = |row: &rusqlite::Row<'_>| -> Result<Listed, Error> {
+            let directory =
+                postcard::from_bytes(row.get_ref(2)?.as_blob().map_err(Error::journal)?).map_err(Error::journal)?;
+            Ok(Listed { jobs: row.get::<_, Option<i64>>(0)?.zip(row.get(1)?), directory })
+        };
+        let chunks = query.query_and_then([run_id], listed)?.collect::<Result<_, _>>()?;
+        Ok(Self { connection, run_id: run_id.to_owned(), chunks, decoded: HashMap::new() })
+    }
+
+    /// Of the whole run.
+    pub fn directory(&self) -> Directory {
+        let mut whole = Directory::default();
+        self.chunks.iter().for_each(|chunk| whole.append(&chunk.directory));
+        whole
+    }
+
+    /// The `Finished` record of a job.
+    pub fn finished(&mut self, job: JobId) -> Result<Option<Record>, Error> {
+        let holds = |chunk: &Listed| chunk.jobs.is_some_and(|(first, last)| (first..=last).contains(&(job as i64)));
+        let candidates: Vec<_> = (0..self.chunks.len()).filter(|sequence| holds(&self.chunks[*sequence])).collect();
+        self.search(candidates, |record| matches!(record, Record::Finished(execution, _) if execution.job == job))
+    }
+
+    /// The `Finished` record of a node's n-th execution.
+    pub fn execution(&mut self, node: usize, number: u32) -> Result<Option<Record>, Error> {
+        let mut before = 0;
+        let sequence = self.chunks.iter().position(|chunk| {
+            before += chunk.directory.get(node).map_or(0, |tally| tally.executions);
+            before > number
+        });
+        self.search(sequence, |record| matches!(record, Record::Finished(execution, _) if (execution.node, execution.number) == (node, number)))
+    }
+
+    /// The newest record about a node.
+    pub fn newest(&mut self, node: usize) -> Result<Option<Record>, Error> {
+        let sequence = self.chunks.iter().rposition(|chunk| chunk.directory.get(node).is_some());
+        self.search(sequence, |record| match record {
+            Record::Started(execution) | Record::Finished(execution, _) => execution.node == node,
+            Record::Skipped { node: skipped, .. } => *skipped == node,
+            Record::Ended(_) => false,
+        })
+    }
+
+    fn search(
+        &mut self,
+        chunks: impl IntoIterator<Item = usize>,
+        wanted: impl Fn(&Record) -> bool,
+    ) -> Result<Option<Record>, Error> {
+        for sequence in chunks {
+            if let Some(record) = self.records(sequence)?.iter().rfind(|record| wanted(record)) {
+                return Ok(Some(record.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn records(&mut self, sequence: usize) -> Result<&[Record], Error> {
+        if !self.decoded.contains_key(&sequence) {
+            if self.decoded.len() >= CACHED_CHUNKS {
+                self.decoded.clear();
+            }
+            let mut query = self.connection.prepare_cached(
+                "SELECT records FROM journal_chunks JOIN runs ON run = number WHERE id = ? AND sequence = ?",
+            )?;
+            let bytes: Vec<u8> = query.query_row(params![self.run_id, sequence as i64], |row| row.get(0))?;
+            self.decoded.insert(sequence, Chunk::decode(&bytes)?);
+        }
+        Ok(&self.decoded[&sequence])
+    }
+}

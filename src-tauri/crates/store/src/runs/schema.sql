@@ -1,0 +1,50 @@
+-- A run is its frozen plan and an append-only journal. Times are Unix milliseconds; durations are microseconds.
+
+CREATE TABLE plans (
+    -- SHA-256 of the plan, so that runs of one workflow share it.
+    hash     BLOB PRIMARY KEY NOT NULL,
+    version  INTEGER NOT NULL,
+    -- JSON. Whatever its version, it holds the workflow under "document".
+    plan     TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE runs (
+    number           INTEGER PRIMARY KEY,
+    id               TEXT NOT NULL UNIQUE,
+    -- The document's own id and name at launch.
+    workflow_id      TEXT NOT NULL,
+    workflow_name    TEXT NOT NULL,
+    -- The library's workflow, if it was run from there.
+    library_id       TEXT,
+    plan_hash        BLOB NOT NULL REFERENCES plans (hash),
+    journal_version  INTEGER NOT NULL,
+    started_at       INTEGER NOT NULL,
+    -- From here on, a summary of the journal, written in the same transaction. No constraint, so any status loads.
+    status           TEXT NOT NULL,
+    duration         INTEGER,
+    -- JSON: node_id, code, message and details.
+    failure          TEXT
+) STRICT;
+
+CREATE INDEX runs_of_workflow ON runs (library_id, number);
+
+-- Apart from the run's row, which is read to list it and rewritten when it ends, because inputs can be large.
+CREATE TABLE run_launches (
+    run           INTEGER PRIMARY KEY REFERENCES runs (number) ON DELETE CASCADE,
+    -- JSON: the strategy, limits and grants that it was started with.
+    settings      TEXT NOT NULL,
+    -- JSON: values by node and port.
+    initial_data  TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE journal_chunks (
+    run        INTEGER NOT NULL REFERENCES runs (number) ON DELETE CASCADE,
+    sequence   INTEGER NOT NULL,
+    -- The least and greatest job that finished in this chunk.
+    first_job  INTEGER,
+    last_job   INTEGER,
+    -- Both in postcard. The directory comes first, so that reading it does not page the records in.
+    directory  BLOB NOT NULL,
+    records    BLOB NOT NULL,
+    PRIMARY KEY (run, sequence)
+) STRICT;
