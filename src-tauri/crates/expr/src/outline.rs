@@ -232,7 +232,7 @@ impl Walker<'_> {
                 let any_from = |first| arguments.iter().skip(first).flatten().any(|given| self.escaping_changes(given));
                 let subject = arguments.first().and_then(Option::as_ref);
                 match builtin.name {
-                    "length" | "abs" | "round" | "range" => false,
+                    "length" | "abs" | "round" | "range" | "e" | "escape" => false,
                     name if crate::builtins::TESTS.iter().any(|test| test.name == name) => false,
                     "date" | "number_format" => any_from(1),
                     // A map becomes a query, whose `&` is escaped.

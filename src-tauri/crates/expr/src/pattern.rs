@@ -38,7 +38,7 @@ impl Pattern {
         let delimited = split(source).filter(|(_, flags)| {
             source.starts_with(['/', '#', '~', '%', '@', '!']) && flags.chars().all(|flag| FLAGS.contains(flag))
         });
-        let (body, flags) = delimited.unwrap_or((source, ""));
+        let (body, flags) = delimited.unwrap_or((source, "u"));
         Self::build(body, &format!("{flags}{}", if ignore_case { "i" } else { "" }))
     }
 
@@ -49,7 +49,7 @@ impl Pattern {
         if body.len() > MAX_PATTERN_BYTES {
             return Err(Error::new(format!("a pattern is longer than {} KiB", MAX_PATTERN_BYTES >> 10)));
         }
-        let mut source = without_needless_escapes(body);
+        let mut source = translate(body, flags.contains('u'));
         if flags.contains('A') {
             source = format!("\\A(?:{source})");
         }
@@ -104,16 +104,46 @@ fn split(source: &str) -> Option<(&str, &str)> {
     source[1..].rsplit_once(close)
 }
 
-/// To PCRE `\<` and `\>` are plain characters, but here they would be word boundaries.
-fn without_needless_escapes(body: &str) -> String {
-    let mut plain = String::with_capacity(body.len());
-    let mut escaped = false;
-    for c in body.chars() {
-        if escaped && matches!(c, '<' | '>') {
-            plain.pop();
+/// Respells what PCRE reads differently. Without `unicode`, its `\d` and `\w` are ASCII only.
+fn translate(body: &str, unicode: bool) -> String {
+    let mut out = String::with_capacity(body.len());
+    // Where the members of the open character class begin.
+    let mut class = None;
+    let mut rest = body;
+    while let Some(c) = rest.chars().next() {
+        let escaped = rest[c.len_utf8()..].chars().next().filter(|_| c == '\\');
+        let (token, after) = rest.split_at(c.len_utf8() + escaped.map_or(0, char::len_utf8));
+        rest = after;
+        match (token, class) {
+            ("\\Q", _) => {
+                let (quoted, after) = rest.split_once("\\E").unwrap_or((rest, ""));
+                quoted.chars().for_each(|c| out.push_str(&format!("\\x{{{:x}}}", u32::from(c))));
+                rest = after;
+            }
+            ("\\<" | "\\>", _) => out.push_str(&token[1..]),
+            ("\\h", _) => out.push_str("[\\t\\p{Zs}]"),
+            ("\\H", _) => out.push_str("[^\\t\\p{Zs}]"),
+            ("\\d", _) if !unicode => out.push_str("[[:digit:]]"),
+            ("\\D", _) if !unicode => out.push_str("[[:^digit:]]"),
+            ("\\w", _) if !unicode => out.push_str("[[:word:]]"),
+            ("\\W", _) if !unicode => out.push_str("[[:^word:]]"),
+            ("[", None) => {
+                out.push('[');
+                class = Some(out.len() + usize::from(rest.starts_with('^')));
+            }
+            ("[", Some(_)) if rest.starts_with(':') && rest.contains(":]") => {
+                let (name, after) = rest.split_once(":]").unwrap_or_default();
+                out.extend(["[", name, ":]"]);
+                rest = after;
+            }
+            ("]", Some(start)) if out.len() > start => {
+                out.push(']');
+                class = None;
+            }
+            // Inside a class these would nest or intersect sets.
+            ("[" | "]" | "&" | "~", Some(_)) => out.extend(["\\", token]),
+            _ => out.push_str(token),
         }
-        escaped = !escaped && c == '\\';
-        plain.push(c);
     }
-    plain
+    out
 }

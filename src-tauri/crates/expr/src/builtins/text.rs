@@ -34,22 +34,26 @@ pub fn title<'a>(_: &mut Machine<'a>, arguments: &Arguments<'a>) -> Result<Val<'
 pub fn trim<'a>(_: &mut Machine<'a>, arguments: &Arguments<'a>) -> Result<Val<'a>> {
     let text = arguments.text(0)?;
     let mask: Vec<char> = arguments.text_or(1, " \t\n\r\0\x0b")?.chars().collect();
-    let (mut singles, mut ascii_ranges) = (HashSet::new(), [false; 128]);
+    let (mut others, mut ascii) = (HashSet::new(), [false; 128]);
     let mut rest = &mask[..];
     while let [first, tail @ ..] = rest {
         rest = match tail {
             // PHP reads `a..z` as a range.
             ['.', '.', last, tail @ ..] if first <= last && last.is_ascii() => {
-                ascii_ranges[*first as usize..=*last as usize].fill(true);
+                ascii[*first as usize..=*last as usize].fill(true);
+                tail
+            }
+            _ if first.is_ascii() => {
+                ascii[*first as usize] = true;
                 tail
             }
             _ => {
-                singles.insert(*first);
+                others.insert(*first);
                 tail
             }
         };
     }
-    let masked = |c: char| ascii_ranges.get(c as usize) == Some(&true) || singles.contains(&c);
+    let masked = |c: char| ascii.get(c as usize) == Some(&true) || others.contains(&c);
     let trimmed = match &*arguments.text_or(2, "both")? {
         "both" => text.trim_matches(masked),
         "left" => text.trim_start_matches(masked),

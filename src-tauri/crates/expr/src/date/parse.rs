@@ -9,6 +9,24 @@ use crate::error::{Error, excerpt};
 
 const MAX_BYTES: usize = 200;
 
+/// Those of mail and feeds (RFC 2822), and Europe's.
+const ZONE_ABBREVIATIONS: [(&str, &str); 14] = [
+    ("ut", "+00:00"),
+    ("est", "-05:00"),
+    ("edt", "-04:00"),
+    ("cst", "-06:00"),
+    ("cdt", "-05:00"),
+    ("mst", "-07:00"),
+    ("mdt", "-06:00"),
+    ("pst", "-08:00"),
+    ("pdt", "-07:00"),
+    ("bst", "+01:00"),
+    ("cet", "+01:00"),
+    ("cest", "+02:00"),
+    ("eet", "+02:00"),
+    ("eest", "+03:00"),
+];
+
 /// Reads a Unix time, a date and time in the usual spellings, or a phrase such as `tomorrow 9:00` or `+2 weeks`.
 /// What the text leaves out, the time zone included, comes from `base`.
 pub fn parse(text: &str, base: &ZonedDateTime) -> Result<ZonedDateTime, Error> {
@@ -101,7 +119,16 @@ impl<'t> Cursor<'t> {
 
 impl Reading {
     fn of(text: &str) -> Option<Self> {
-        let parts = [Self::numeric_date, Self::clock, Self::named_date, Self::shift, Self::phrase, Self::zone];
+        let parts = [
+            Self::compact,
+            Self::numeric_date,
+            Self::clock,
+            Self::named_date,
+            Self::shift,
+            Self::late_year,
+            Self::phrase,
+            Self::zone,
+        ];
         let (mut reading, mut cursor) = (Self::default(), Cursor(text));
         while !cursor.skip(" \t,").0.is_empty() {
             parts.iter().find_map(|part| cursor.attempt(|cursor| part(&mut reading, cursor)))?;
@@ -113,18 +140,45 @@ impl Reading {
         self.month.is_none().then(|| (self.year, self.month, self.day, self.midnight) = (year, Some(month), day, true))
     }
 
+    /// `20250301T143000`, as calendars write it.
+    fn compact(&mut self, cursor: &mut Cursor) -> Option<()> {
+        let date = cursor.number(8..=8)?;
+        let time = cursor.eat("t").and_then(|()| cursor.number(6..=6))?;
+        self.time = Some(Time::new((time / 10_000) as i8, (time / 100 % 100) as i8, (time % 100) as i8, 0).ok()?);
+        self.set_date(Some(date / 10_000), date / 100 % 100, Some(date % 100))
+    }
+
+    /// The end of `Sat Mar 1 14:30:00 2025`.
+    fn late_year(&mut self, cursor: &mut Cursor) -> Option<()> {
+        let year = cursor.number(4..=4)?;
+        (self.month.is_some() && self.year.is_none()).then(|| self.year = Some(year))
+    }
+
     /// `2025-03-01`, `2025/03/01`, `2025-03`, the American `3/1/2025`, and `1.3.2025` or `1-3-2025`.
     fn numeric_date(&mut self, cursor: &mut Cursor) -> Option<()> {
         let year = cursor.attempt(|cursor| cursor.number(4..=4));
         let first = year.or_else(|| cursor.number(1..=2))?;
         let separator = ["-", "/", "."].into_iter().find(|separator| cursor.eat(separator).is_some())?;
         let second = cursor.number(1..=2)?;
-        let digits = if year.is_some() { 1..=2 } else { 4..=4 };
+        let digits = if year.is_some() {
+            1..=2
+        } else if separator == "/" {
+            2..=4
+        } else {
+            4..=4
+        };
         let third = cursor.attempt(|cursor| cursor.eat(separator).and_then(|()| cursor.number(digits)));
         cursor.attempt(|cursor| cursor.eat("t").filter(|()| cursor.0.starts_with(|c: char| c.is_ascii_digit())));
         match (year, separator) {
             (Some(_), _) => self.set_date(year, second, third.or(Some(1))),
-            (None, "/") => self.set_date(Some(third?), first, Some(second)),
+            (None, "/") => {
+                let century = |year| match year {
+                    0..70 => 2000,
+                    70..100 => 1900,
+                    _ => 0,
+                };
+                self.set_date(Some(third? + century(third?)), first, Some(second))
+            }
             (None, _) => self.set_date(Some(third?), second, Some(first)),
         }
     }
@@ -208,7 +262,8 @@ impl Reading {
     fn zone(&mut self, cursor: &mut Cursor) -> Option<()> {
         let name = cursor.take(|c| !matches!(c, ' ' | ','));
         let offset = name.strip_prefix("gmt").or(name.strip_prefix("utc")).filter(|offset| !offset.is_empty());
-        self.zone = Some(time_zone(offset.unwrap_or(name)).ok()?);
+        let abbreviated = ZONE_ABBREVIATIONS.iter().find(|(known, _)| *known == name).map(|(_, offset)| *offset);
+        self.zone = Some(time_zone(abbreviated.or(offset).unwrap_or(name)).ok()?);
         Some(())
     }
 

@@ -4,6 +4,7 @@ pub mod operators;
 mod render;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -25,15 +26,15 @@ pub struct Machine<'a> {
     names: &'a [String],
     scope: Scope<'a>,
     variables: Vec<Option<Val<'a>>>,
-    /// The last pattern that came from data, since a loop tends to use one again and again.
-    last_pattern: Option<(String, Pattern)>,
+    /// Patterns that came from data, since a loop tends to use the same few again and again.
+    patterns: HashMap<String, Pattern>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(engine: Engine, names: &'a [String], scope: Scope<'a>, ambient: &'a dyn Ambient) -> Self {
         let variables = names.iter().map(|name| scope.get(name).map(Val::from)).collect();
         let twig = engine == Engine::Twig;
-        Self { budget: Budget::new(), ambient, twig, names, scope, variables, last_pattern: None }
+        Self { budget: Budget::new(), ambient, twig, names, scope, variables, patterns: HashMap::new() }
     }
 
     pub fn result_of(&mut self, expression: &'a Expr, required: &[(Slot, Span)]) -> Result<Cow<'a, Value>> {
@@ -188,14 +189,17 @@ impl<'a> Machine<'a> {
     }
 
     fn matches_source(&mut self, subject: &Val, source: &str) -> Result<Val<'a>> {
-        const COMPILE_STEPS: usize = 4_000;
-        let pattern = match self.last_pattern.take() {
-            Some((last, pattern)) if last == source => pattern,
-            _ => self.budget.steps(COMPILE_STEPS).and_then(|()| Pattern::delimited(source))?,
-        };
+        const COMPILE_STEPS: usize = 16_000;
+        const MAX_KEPT: usize = 100;
         self.budget.bytes(source.len())?;
-        let (_, pattern) = self.last_pattern.insert((source.to_owned(), pattern));
-        matches(subject, pattern, &self.budget)
+        if !self.patterns.contains_key(source) {
+            self.budget.steps(COMPILE_STEPS)?;
+            if self.patterns.len() == MAX_KEPT {
+                self.patterns.clear();
+            }
+            self.patterns.insert(source.to_owned(), Pattern::delimited(source)?);
+        }
+        matches(subject, &self.patterns[source], &self.budget)
     }
 
     fn call(&mut self, builtin: &Builtin, given: &'a [Option<Expr>], arrow: Option<&'a Arrow>) -> Result<Val<'a>> {

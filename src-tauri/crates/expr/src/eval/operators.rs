@@ -109,7 +109,7 @@ pub fn range<'a>(from: &Val, to: &Val, step: Number, budget: &Budget) -> Result<
     let letter = |end: &Val| end.as_str().filter(|text| number::parse(text).is_none())?.chars().next();
     let (from, to, letters) = match (letter(from), letter(to)) {
         (Some(from), Some(to)) => (Number::Int(from as i64), Number::Int(to as i64), true),
-        _ => (from.number().unwrap_or(Number::Int(0)), to.number().unwrap_or(Number::Int(0)), false),
+        _ => (from.cast(), to.cast(), false),
     };
     let items = match (from, to) {
         (Number::Int(from), Number::Int(to)) if stride.fract() == 0.0 => {

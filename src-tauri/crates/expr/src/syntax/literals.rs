@@ -47,7 +47,12 @@ impl Parser<'_> {
             return Ok(last);
         }
         parts.push(last);
-        self.node(start, Kind::Interpolation(parts))
+        parts.retain(|part| part.literal_text() != Some(""));
+        // In Twig, `"#{a}"` is just `a`.
+        match <[Expr; 1]>::try_from(parts) {
+            Ok([only]) => Ok(Expr { span: start..self.consumed, ..only }),
+            Err(parts) => self.node(start, Kind::Interpolation(parts)),
+        }
     }
 
     pub fn list(&mut self) -> Result<Expr> {
@@ -97,6 +102,7 @@ impl Parser<'_> {
 
 /// PHP's `stripcslashes`, which both languages apply to both kinds of quote.
 fn unescape(text: &str) -> String {
+    let text = text.replace("\r\n", "\n");
     let mut bytes = text.bytes().peekable();
     let mut plain = Vec::with_capacity(text.len());
     while let Some(byte) = bytes.next() {

@@ -66,7 +66,7 @@ impl Val<'_> {
         self.cast().int()
     }
 
-    fn cast(&self) -> Number {
+    pub fn cast(&self) -> Number {
         self.number().unwrap_or_else(|_| Number::Int(self.count().is_some_and(|count| count > 0).into()))
     }
 }

@@ -1,4 +1,9 @@
+mod bounds;
 mod corpus;
+mod outline;
+mod paths;
+mod rules;
+mod twig;
 
 use runnel_expr::{Ambient, Engine, Error, Program, Scope};
 use serde_json::Value;
@@ -18,4 +23,12 @@ impl Ambient for Still {
 
 fn run(engine: Engine, source: &str, context: &Value) -> Result<Value, Error> {
     Ok(Program::compile(engine, source)?.evaluate(Scope::Context(context), &Still)?.into_owned())
+}
+
+fn render(template: &str, context: Value) -> String {
+    run(Engine::Twig, template, &context).unwrap().as_str().unwrap().to_owned()
+}
+
+fn evaluate(expression: &str, context: Value) -> Value {
+    run(Engine::ExpressionLanguage, expression, &context).unwrap()
 }
