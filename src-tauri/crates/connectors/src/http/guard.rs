@@ -82,3 +82,19 @@ pub(super) async fn check(url: &Url, access: &NetworkAccess, network: &dyn Netwo
         _ => Ok(addresses),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_grant_names_an_ipv6_host_with_or_without_brackets() {
+        let url = Url::parse("http://[FD00:0::1]:8080/").unwrap();
+        let admits = |granted: &str| {
+            NetworkAccess { hosts: vec![(granted.to_owned(), 8080)], all_internal: false }
+                .admits(&url.host().unwrap(), 8080)
+        };
+        assert_eq!(["fd00::1", "[fd00::1]", "FD00:0:0::1", "fd00::2"].map(admits), [true, true, true, false]);
+        assert_eq!(authority(&url), "[fd00::1]:8080");
+    }
+}

@@ -52,7 +52,7 @@ impl Request {
         let invalid = |cause| HttpError::InvalidHeader { name: name.escape_debug().take(80).collect(), cause };
         let name = HeaderName::try_from(name.trim())
             .map_err(|_| invalid("its name may hold only letters, digits and dashes"))?;
-        let value = HeaderValue::try_from(value.trim())
+        let value = HeaderValue::from_bytes(value.trim().as_bytes())
             .map_err(|_| invalid("its value holds a line break or a control character"))?;
         if self.headers.len() == MAX_HEADERS {
             return Err(invalid("the request has too many headers"));

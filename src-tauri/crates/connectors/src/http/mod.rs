@@ -9,6 +9,8 @@ mod redirect;
 
 use std::sync::Arc;
 
+use reqwest::header::CONTENT_LENGTH;
+
 pub use address::is_public;
 pub use error::HttpError;
 pub use guard::{Network, NetworkAccess, Resolving, SystemNetwork};
@@ -53,7 +55,8 @@ impl HttpClient {
             let mut outgoing =
                 client.request(request.method.clone(), request.url.clone()).headers(request.headers.clone());
             if let Some(body) = &request.body {
-                outgoing = outgoing.body(body.clone());
+                // The library leaves out a length of 0, which some servers insist on.
+                outgoing = outgoing.header(CONTENT_LENGTH, body.len()).body(body.clone());
             }
             let reply = outgoing.send().await.map_err(|error| HttpError::transport(&request.url, error))?;
             match redirect::location(&reply).filter(|_| request.follow_redirects) {
