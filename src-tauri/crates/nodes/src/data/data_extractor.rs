@@ -26,7 +26,7 @@ impl Processor for DataExtractor {
                 "Gives a list of every match. When off, a JSONPath that finds a list gives only its first item.",
             )
             .default(false),
-            "default": schema::any("Default", "Given when the path finds nothing, or null.").format("json"),
+            "default": schema::any("Default", "Given when the path finds nothing, or null. With none, all matches are an empty list.").format("json"),
             "engine": expression::engine_property(ENGINE, "The language of the path. `jsonpath` also reads property paths.")
                 .advanced(),
         });
@@ -70,6 +70,10 @@ fn run(engine: Engine, path: &Expression, params: &Params, host: &dyn Host) -> R
     } else {
         let result = path.evaluate(Scope::Context(params.get("data")), &host)?;
         match select(result, rooted && engine == Engine::JsonPath, params.flag("extract_all")) {
+            // With no default, a list of all matches is still a list (LANG-19).
+            (found, _) if found.is_null() && params.flag("extract_all") && params.get("default").is_null() => {
+                (json!([]).into(), false, 0)
+            }
             // LANG-24.
             (found, _) if found.is_null() => (params.shared("default"), false, 0),
             (found, count) => (expression::share(found, params), true, count),

@@ -1,8 +1,8 @@
 use htmd::element_handler::{HandlerResult, Handlers};
-use htmd::node::Node;
 use htmd::options::{BulletListMarker, HeadingStyle, HrStyle, Options};
 use htmd::{Element, HtmlToMarkdown as Converter};
 
+use super::html;
 use crate::support::prelude::*;
 
 pub struct HtmlToMarkdown;
@@ -12,8 +12,6 @@ const HEADINGS: Choice<HeadingStyle> =
 const BOLD: Choice<&str> = Choice { key: "bold_style", options: &[("**", "**"), ("__", "__")] };
 const ITALIC: Choice<&str> = Choice { key: "italic_style", options: &[("*", "*"), ("_", "_")] };
 
-/// The converter recurses once for each level.
-const MAX_DEPTH: usize = 200;
 const UNSEEN: [&str; 6] = ["head", "script", "style", "template", "noscript", "svg"];
 
 impl Processor for HtmlToMarkdown {
@@ -46,13 +44,10 @@ impl Processor for HtmlToMarkdown {
 
     fn prepare(&self, _: &Params) -> Executor {
         Executor::inline(|params, _| {
-            let converter = converter(params)?;
-            let failure = |error| NodeError::new(format!("The HTML cannot be converted: {error}."));
-            let tree = converter.html_to_tree(params.text("html")).map_err(failure)?;
-            if is_too_deep(tree.root()) {
-                return Err(NodeError::new(format!("The HTML is nested more than {MAX_DEPTH} levels deep.")));
-            }
-            Ok(Outputs::new().with("markdown", converter.convert(&tree).map_err(failure)?).with("success", true))
+            let converted = converter(params)?.convert(html::parse(params.text("html"))?);
+            let markdown =
+                converted.map_err(|error| NodeError::new(format!("The HTML cannot be converted: {error}.")))?;
+            Ok(Outputs::new().with("markdown", markdown).with("success", true))
         })
     }
 }
@@ -97,16 +92,4 @@ fn link(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     } else {
         handlers.fallback(element)
     }
-}
-
-fn is_too_deep(root: Node) -> bool {
-    let mut pending = vec![(root, 0)];
-    while let Some((node, depth)) = pending.pop() {
-        if depth > MAX_DEPTH {
-            return true;
-        }
-        pending.extend(node.next_sibling().map(|sibling| (sibling, depth)));
-        pending.extend(node.first_child().map(|child| (child, depth + 1)));
-    }
-    false
 }

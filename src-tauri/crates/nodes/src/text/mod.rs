@@ -1,3 +1,4 @@
+mod html;
 pub mod html_to_markdown;
 pub mod markdown;
 pub mod markdown_extractor;

@@ -1,0 +1,13 @@
+mod catalog;
+mod corpus;
+mod data;
+mod expressions;
+mod gateways;
+mod harness;
+mod http;
+mod markdown;
+mod parsing;
+mod reference;
+mod robustness;
+mod simple;
+mod tables;
