@@ -1,0 +1,144 @@
+//! Workflows and their files: opening, noticing a change made outside, and saving.
+
+use std::path::Path;
+
+use runnel_compiler::interface::{Contract, no_workflows};
+use runnel_formats::{Container, WorkflowFile, read_bounded};
+use runnel_model::{Catalog, Diagnostic, Document};
+use runnel_store::library::{self, LinkedFile, SqlResult};
+
+use super::contract::has_contract;
+use super::drafts::{Change, Draft};
+use super::library::free_id;
+use super::{WorkflowError, grants};
+use crate::files::Export;
+use crate::{Error, Service};
+
+pub(super) enum Saving {
+    Done,
+    Invalid(Vec<Diagnostic>),
+    FileChanged(String),
+}
+
+/// One spelling for each file, however it was reached.
+fn canonical(path: &Path) -> Result<String, WorkflowError> {
+    let resolved = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    resolved.into_os_string().into_string().map_err(|_| WorkflowError::PathNotText(path.to_owned()))
+}
+
+fn read(path: &Path, catalog: &Catalog) -> Result<(Document, LinkedFile), Error> {
+    let source = read_bounded(path)?;
+    let link = LinkedFile { path: canonical(path)?, source };
+    Ok((WorkflowFile::from_bytes(&link.source, Some(Path::new(&link.path)), catalog)?.into_document(), link))
+}
+
+impl Service {
+    /// Gives the id of the workflow that is linked to this file, adding one if there is none.
+    /// A file that cannot be read changes nothing.
+    pub fn open_workflow_file(&self, path: &Path) -> Result<String, Error> {
+        let (document, link) = read(path, &self.catalog()?)?;
+        Ok(self.store.write(move |tx| {
+            if let Some(id) = library::workflow_linked_to(tx, &link.path)? {
+                return Ok(id);
+            }
+            let id = free_id(tx, if document.id().is_empty() { document.name() } else { document.id() })?;
+            library::create_workflow(tx, &id, document.json())?;
+            library::link_file(tx, &id, &link)?;
+            library::mark_saved(tx, &id)?;
+            SqlResult::<_>::Ok(id)
+        })?)
+    }
+
+    /// Follows a change made outside if the draft has no edits of its own, and else tells that the two have parted.
+    pub(super) fn catch_up_with_file(&self, draft: &Draft) -> Result<bool, Error> {
+        let Some(known) = self.link_of(&draft.id)? else { return Ok(false) };
+        // With its file gone or broken, the draft is all that there is to open.
+        let Ok((document, link)) = read(Path::new(&known.path), &self.catalog()?) else { return Ok(false) };
+        let has_changed = link.source != known.source;
+        if !draft.unsaved && (has_changed || document.node_types() != draft.document.node_types()) {
+            self.adopt(draft, document, link)?;
+        }
+        Ok(has_changed && draft.unsaved)
+    }
+
+    /// The draft becomes the linked file as it is now, in a step that can be undone.
+    pub(super) fn reload_file(&self, draft: &Draft) -> Result<(), Error> {
+        let known = self.link_of(&draft.id)?.ok_or(WorkflowError::NotLinked)?;
+        let (document, link) = read(Path::new(&known.path), &self.catalog()?)?;
+        self.adopt(draft, document, link)
+    }
+
+    fn adopt(&self, draft: &Draft, document: Document, link: LinkedFile) -> Result<(), Error> {
+        let change = Change::between("Load the file", &draft.document, document);
+        self.write_draft(draft, move |tx, id| {
+            if let Some(change) = change {
+                change.write(tx, id)?;
+                grants::revoke_those_of_nodes(tx, id)?;
+            }
+            library::link_file(tx, id, &link)?;
+            library::mark_saved(tx, id)
+        })
+    }
+
+    /// Makes a version of a valid draft (STORE-5), and writes its file: `to`, or else the one it is linked to.
+    pub(super) fn save(&self, draft: &Draft, to: Option<&Path>) -> Result<Saving, Error> {
+        let catalog = self.catalog_for(&draft.document)?;
+        let diagnostics = runnel_compiler::validate(&draft.document, &catalog);
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Ok(Saving::Invalid(diagnostics));
+        }
+        let link = match (to, self.link_of(&draft.id)?) {
+            (Some(path), _) => {
+                let container = Container::of_extension(path).unwrap_or(Container::Json);
+                self.write_copy(draft, path, Export::File(container))?;
+                Some(LinkedFile { path: canonical(path)?, source: read_bounded(path)? })
+            }
+            (None, Some(known)) => {
+                let path = Path::new(&known.path);
+                let source = self.source_of(&known)?.rewritten(&draft.document, &catalog);
+                let on_disk = read_bounded(path).ok();
+                // It holds the new bytes already if nothing was edited, or if a save was cut short after the write.
+                if on_disk.as_ref() != Some(&source) {
+                    if path.exists() && on_disk != Some(known.source) {
+                        return Ok(Saving::FileChanged(known.path));
+                    }
+                    runnel_formats::write_atomically(path, &source)
+                        .map_err(|source| Error::Write { path: path.to_owned(), source })?;
+                }
+                Some(LinkedFile { path: known.path, source })
+            }
+            (None, None) => None,
+        };
+
+        let latest = self.saved_workflow(&draft.id)?;
+        let mut version = draft.document.clone();
+        // A draft that has a contract kept it in step; one that has none goes on from the last version's.
+        let previous = latest.as_ref().filter(|_| !has_contract(&version));
+        Contract::refresh(&mut version, previous, &catalog, &no_workflows, false);
+        catalog.strip(&mut version);
+        let is_new = latest.as_ref() != Some(&version);
+        self.write_draft(draft, move |tx, id| {
+            if is_new {
+                library::add_version(tx, id, version.json())?;
+            }
+            if let Some(link) = link {
+                library::link_file(tx, id, &link)?;
+            }
+            library::mark_saved(tx, id)
+        })?;
+        Ok(Saving::Done)
+    }
+
+    pub(super) fn link_of(&self, id: &str) -> Result<Option<LinkedFile>, Error> {
+        Ok(self.store.read(|db| library::linked_file(db, id))?)
+    }
+
+    /// The linked file as it was last read or written. `None` too if a node type beside it no longer reads.
+    pub(super) fn linked_source(&self, id: &str) -> Result<Option<WorkflowFile>, Error> {
+        Ok(self.link_of(id)?.and_then(|link| self.source_of(&link).ok()))
+    }
+
+    fn source_of(&self, link: &LinkedFile) -> Result<WorkflowFile, Error> {
+        Ok(WorkflowFile::from_bytes(&link.source, Some(Path::new(&link.path)), &self.catalog()?)?)
+    }
+}

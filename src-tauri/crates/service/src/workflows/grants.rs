@@ -1,0 +1,59 @@
+//! What the user lets one workflow do. It is kept in the store, and no file can give it.
+
+use runnel_editor::{Edit, Keys};
+use runnel_model::{Document, Grant};
+use runnel_store::Connection;
+use runnel_store::library::{self, SqlResult};
+
+use super::WorkflowError;
+use super::views::GrantView;
+use crate::{Error, Service};
+
+const ALLOW_INTERNAL: &str = "allow_internal_requests";
+
+impl Service {
+    pub fn workflow_grants(&self, id: &str) -> Result<Vec<Grant>, Error> {
+        Ok(self.store.read(|db| library::grants(db, id))?.iter().filter_map(|grant| grant.parse().ok()).collect())
+    }
+
+    pub fn set_workflow_grant(&self, id: &str, grant: &str, granted: bool) -> Result<(), Error> {
+        let grant: Grant = grant.parse().map_err(WorkflowError::Grant)?;
+        let id = self.draft(id)?.id;
+        Ok(self.store.write(move |tx| set(tx, &id, &grant, granted))?)
+    }
+}
+
+pub(super) fn set(tx: &Connection, id: &str, grant: &Grant, granted: bool) -> SqlResult<()> {
+    let write = if granted { library::grant } else { library::revoke };
+    write(tx, id, &grant.to_string())
+}
+
+/// Turning the setting on in the editor is the grant itself, and turning it off takes the grant back (NET-3).
+pub(super) fn implied_by(edit: &Edit, after: &Document) -> Option<(Grant, bool)> {
+    let Edit::SetConfig { node, key, .. } = edit else { return None };
+    let node = Keys::of(after).find_node(after, node).filter(|node| key == ALLOW_INTERNAL && !node.id().is_empty())?;
+    Some((Grant::Internal { node_id: node.id().to_owned() }, node.raw_config()[ALLOW_INTERNAL] == true))
+}
+
+/// A node that comes from a file is not the node that the user trusted, even under the same id.
+pub(super) fn revoke_those_of_nodes(tx: &Connection, id: &str) -> SqlResult<()> {
+    let grants = library::grants(tx, id)?;
+    let mut of_nodes = grants.iter().filter(|grant| matches!(grant.parse(), Ok(Grant::Internal { .. })));
+    of_nodes.try_for_each(|grant| library::revoke(tx, id, grant))
+}
+
+pub(super) fn view(grant: &Grant, document: &Document) -> GrantView {
+    let description = match grant {
+        Grant::Read(folder) => format!("Read the folder {}", folder.display()),
+        Grant::Write(folder) => format!("Write in the folder {}", folder.display()),
+        Grant::Net { host, port } => format!("Reach {host} on port {port}"),
+        Grant::Secret(name) => format!("Use the secret {name}"),
+        Grant::Internal { node_id } => {
+            format!(
+                "Reach any internal address from “{}”",
+                document.node(node_id).map_or(&**node_id, |node| node.title())
+            )
+        }
+    };
+    GrantView { grant: grant.to_string(), description }
+}

@@ -1,0 +1,20 @@
+//! The library of workflows, and editing one of them.
+
+pub(crate) mod canvas;
+mod contract;
+mod drafts;
+mod error;
+mod examples;
+mod exchange;
+mod files;
+pub(crate) mod forms;
+mod grants;
+mod library;
+pub(crate) mod looks;
+mod problems;
+mod running;
+pub mod views;
+mod workbench;
+
+pub use error::WorkflowError;
+pub use workbench::Workbench;

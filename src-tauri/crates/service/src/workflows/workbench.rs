@@ -1,0 +1,199 @@
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use runnel_editor::{Edit, Keys, PortRef, apply_fix};
+use runnel_model::{Catalog, Direction, Document, Target};
+use runnel_store::library;
+
+use super::drafts::{Change, Draft};
+use super::files::Saving;
+use super::library::display_name;
+use super::views::{Canvas, Declared, Header, NodeForm, OpenWorkflow, Problem, SaveOutcome, Update};
+use super::{WorkflowError, canvas, contract, forms, grants, looks, problems};
+use crate::{Error, Service};
+
+/// One window's editor. It remembers what the window was last shown, and answers an edit with only what changed.
+/// The draft itself lives in the store alone, and every edit is committed before it is answered.
+pub struct Workbench {
+    service: Service,
+    shown: Mutex<Shown>,
+}
+
+#[derive(Default)]
+struct Shown {
+    canvas: Canvas,
+    /// The gesture that made the draft's last step, and the revision that it left.
+    gesture: Option<(String, i64)>,
+}
+
+impl Workbench {
+    pub fn new(service: Service) -> Self {
+        Self { service, shown: Mutex::default() }
+    }
+
+    pub fn service(&self) -> &Service {
+        &self.service
+    }
+
+    pub fn open(&self, id: &str) -> Result<OpenWorkflow, Error> {
+        let mut shown = self.shown();
+        let changed_outside = self.service.catch_up_with_file(&self.service.draft(id)?)?;
+        *shown = Shown::default();
+        let Update { header, changed, problems, .. } = self.update(&mut shown, id)?;
+        let catalog = self.service.catalog_for(&self.service.draft_document(id)?)?;
+        let (palette, lanes) = (looks::palette(&catalog), looks::lanes(&catalog));
+        Ok(OpenWorkflow { changed_outside, header, canvas: changed, problems, palette, lanes })
+    }
+
+    /// Edits that follow one another under the same `gesture`, such as the letters of a word, are one undo step.
+    pub fn edit(&self, id: &str, edit: &Edit, gesture: Option<String>) -> Result<Update, Error> {
+        let mut shown = self.shown();
+        let (draft, catalog) = self.draft_and_catalog(id)?;
+        let sets_details = matches!(edit, Edit::SetDeclared { .. });
+        let apply = |document: &Document| edit.apply(document, &catalog);
+        let after = self.service.changed_with_contract(&draft, &catalog, sets_details, apply)?;
+        let grant = grants::implied_by(edit, &after);
+        if let Some(mut change) = Change::between(edit.label(), &draft.document, after) {
+            // A step that was saved stays as it is, so that undo can lead back to the saved state.
+            if gesture.is_some() && draft.unsaved && shown.gesture == gesture.clone().zip(Some(draft.revision)) {
+                change = self.service.amending(&draft, change)?;
+            }
+            self.service.write_draft(&draft, move |tx, id| {
+                change.write(tx, id)?;
+                grant.map_or(Ok(()), |(grant, granted)| grants::set(tx, id, &grant, granted))
+            })?;
+            shown.gesture = gesture.zip(Some(draft.revision + 1));
+        }
+        self.update(&mut shown, id)
+    }
+
+    /// `fix_id` is that of a problem's `Remedy`.
+    pub fn apply_fix(&self, id: &str, fix_id: &str) -> Result<Update, Error> {
+        self.change(id, |service| {
+            let (draft, catalog) = self.draft_and_catalog(id)?;
+            let mut diagnostics = runnel_compiler::check(&draft.document, &catalog).into_iter();
+            let found = diagnostics.find(|diagnostic| problems::remedy(diagnostic).is_some_and(|fix| fix.id == fix_id));
+            let fix = found.and_then(|diagnostic| diagnostic.fix).ok_or(WorkflowError::FixGone)?;
+            let apply = |document: &Document| apply_fix(document, &catalog, &fix.action);
+            let after = service.changed_with_contract(&draft, &catalog, false, apply)?;
+            let change = Change::between(&fix.title, &draft.document, after);
+            change.map_or(Ok(()), |change| service.write_draft(&draft, move |tx, id| change.write(tx, id)))
+        })
+    }
+
+    pub fn undo(&self, id: &str) -> Result<Update, Error> {
+        self.change(id, |service| service.take_step(id, true))
+    }
+
+    pub fn redo(&self, id: &str) -> Result<Update, Error> {
+        self.change(id, |service| service.take_step(id, false))
+    }
+
+    pub fn reload_file(&self, id: &str) -> Result<Update, Error> {
+        self.change(id, |service| service.reload_file(&service.draft(id)?))
+    }
+
+    pub fn set_granted(&self, id: &str, grant: &str, granted: bool) -> Result<Update, Error> {
+        self.change(id, |service| service.set_workflow_grant(id, grant, granted))
+    }
+
+    /// With a path, the workflow is written there and stays linked to it.
+    pub fn save(&self, id: &str, to: Option<&Path>) -> Result<SaveOutcome, Error> {
+        let mut shown = self.shown();
+        let draft = self.service.draft(id)?;
+        Ok(match self.service.save(&draft, to)? {
+            Saving::Done => SaveOutcome::Saved { update: Box::new(self.update(&mut shown, id)?) },
+            Saving::Invalid(found) => SaveOutcome::Invalid { errors: problems::errors(&draft.document, &found) },
+            Saving::FileChanged(path) => SaveOutcome::FileChanged { path },
+        })
+    }
+
+    pub fn node_form(&self, id: &str, key: &str) -> Result<Option<NodeForm>, Error> {
+        let (Draft { document, .. }, catalog) = self.draft_and_catalog(id)?;
+        Ok(Keys::of(&document).find_node(&document, key).map(|node| forms::node_form(&document, &catalog, node, key)))
+    }
+
+    fn shown(&self) -> MutexGuard<'_, Shown> {
+        self.shown.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn draft_and_catalog(&self, id: &str) -> Result<(Draft, Catalog), Error> {
+        let draft = self.service.draft(id)?;
+        let catalog = self.service.catalog_for(&draft.document)?;
+        Ok((draft, catalog))
+    }
+
+    fn change(&self, id: &str, work: impl FnOnce(&Service) -> Result<(), Error>) -> Result<Update, Error> {
+        let mut shown = self.shown();
+        work(&self.service)?;
+        self.update(&mut shown, id)
+    }
+
+    fn update(&self, shown: &mut Shown, id: &str) -> Result<Update, Error> {
+        let (draft, catalog) = self.draft_and_catalog(id)?;
+        let header = self.header(&draft)?;
+        let drawn = canvas::draw(&draft.document, &catalog);
+        let (nodes, removed_nodes) = difference(&shown.canvas.nodes, &drawn.nodes, |node| &node.key);
+        let (edges, removed_edges) = difference(&shown.canvas.edges, &drawn.edges, |edge| &edge.key);
+        shown.canvas = drawn;
+        let problems = draft_problems(&draft.document, &catalog);
+        Ok(Update { header, changed: Canvas { nodes, edges }, removed_nodes, removed_edges, problems })
+    }
+
+    fn header(&self, draft: &Draft) -> Result<Header, Error> {
+        let Draft { id, document, unsaved, step, .. } = draft;
+        let (version, path, undo, redo) = self.service.store.read(|db| {
+            let label = |number| library::step_label(db, id, number);
+            library::SqlResult::<_>::Ok((
+                library::latest_version_number(db, id)?,
+                library::linked_path(db, id)?,
+                label(*step)?,
+                label(step + 1)?,
+            ))
+        })?;
+        Ok(Header {
+            id: id.clone(),
+            name: display_name(document).to_owned(),
+            description: document.description().to_owned(),
+            path,
+            unsaved: *unsaved,
+            version,
+            undo,
+            redo,
+            inputs: declared(document, Direction::Input),
+            outputs: declared(document, Direction::Output),
+            grants: self.service.workflow_grants(id)?.iter().map(|grant| grants::view(grant, document)).collect(),
+        })
+    }
+}
+
+fn draft_problems(document: &Document, catalog: &Catalog) -> Vec<Problem> {
+    let mut diagnostics = runnel_compiler::check(document, catalog);
+    // That an empty canvas has no nodes is no news. Run still says so.
+    diagnostics.retain(|found| document.nodes().len() > 0 || found.rule != "CMP-3" || found.target != Target::Nodes);
+    problems::problems(document, &diagnostics)
+}
+
+fn declared(document: &Document, side: Direction) -> Vec<Declared> {
+    let entries = document.interface(side).map(|entry| {
+        let (description, required) =
+            if side == Direction::Input { contract::input_details(document, entry.index) } else { Default::default() };
+        let port =
+            (!entry.is_draft()).then(|| PortRef { node: entry.node_id().to_owned(), port: entry.port().to_owned() });
+        Declared { name: entry.name().to_owned(), description, required, port }
+    });
+    entries.collect()
+}
+
+/// The views that are new or different, and the keys of those that are gone.
+fn difference<View: Clone + PartialEq>(
+    before: &[View],
+    after: &[View],
+    key: impl Fn(&View) -> &String,
+) -> (Vec<View>, Vec<String>) {
+    let known: HashMap<_, _> = before.iter().map(|view| (key(view), view)).collect();
+    let remaining: HashSet<_> = after.iter().map(&key).collect();
+    let changed = after.iter().filter(|view| known.get(key(view)) != Some(view));
+    (changed.cloned().collect(), before.iter().map(&key).filter(|key| !remaining.contains(key)).cloned().collect())
+}

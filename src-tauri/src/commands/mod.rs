@@ -1,0 +1,109 @@
+//! What the UI may ask for. Each command hands its arguments to the service and does nothing else.
+
+mod customize;
+mod runs;
+mod workflows;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use runnel_service::workflows::Workbench;
+use runnel_service::{Error, Service};
+use serde::Serialize;
+use specta::Type;
+use tauri_specta::{Builder, ErrorHandlingMode, collect_commands};
+
+/// The commands, from which `ui/src/backend/bindings.ts` is generated.
+pub fn bindings() -> Builder<tauri::Wry> {
+    // Every type is spelled the same in both directions, so it needs one declaration, not two.
+    Builder::new().disable_serde_phases().error_handling(ErrorHandlingMode::Throw).typ::<Refusal>().commands(
+        collect_commands![
+            workflows::open_launch_file,
+            workflows::list_workflows,
+            workflows::list_examples,
+            workflows::create_workflow,
+            workflows::copy_example,
+            workflows::duplicate_workflow,
+            workflows::set_workflow_deleted,
+            workflows::open_file,
+            workflows::import_bundle,
+            workflows::open_workflow,
+            workflows::edit,
+            workflows::apply_fix,
+            workflows::undo,
+            workflows::redo,
+            workflows::node_form,
+            workflows::set_granted,
+            workflows::save,
+            workflows::reload_file,
+            workflows::file_kinds,
+            workflows::export_workflow,
+            runs::run_form,
+            runs::start_run,
+            runs::follow_run,
+            runs::stop_run,
+            runs::list_runs,
+            runs::run_canvas,
+            runs::run_outputs,
+            runs::node_report,
+            runs::value_page,
+            customize::theme,
+            customize::set_theme,
+            customize::list_node_types,
+            customize::node_type_draft,
+            customize::new_node_type_draft,
+            customize::preview_node_type,
+            customize::save_node_type,
+            customize::remove_node_type,
+            customize::list_lanes,
+            customize::save_lane,
+            customize::remove_lane,
+        ],
+    )
+}
+
+/// Why a command did nothing.
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct Refusal {
+    code: String,
+    message: String,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self { code: error.code().to_owned(), message: error.to_string() }
+    }
+}
+
+type Answer<T> = Result<T, Refusal>;
+type State<'a> = tauri::State<'a, Backend>;
+
+pub struct Backend {
+    /// If the data cannot be opened the window still opens, to say why.
+    workbench: Answer<Arc<Workbench>>,
+    launch_file: Option<PathBuf>,
+}
+
+impl Backend {
+    pub fn open(launch_file: Option<PathBuf>) -> Self {
+        let service = runnel_service::home().and_then(|home| Service::open(&home));
+        Self { workbench: service.map(|service| Arc::new(Workbench::new(service))).map_err(Into::into), launch_file }
+    }
+
+    /// The service blocks on the disk, which neither the window's thread nor Tauri's async ones may do.
+    async fn edit<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Workbench) -> Result<T, Error> + Send + 'static,
+    ) -> Answer<T> {
+        let workbench = self.workbench.clone()?;
+        let outcome = tauri::async_runtime::spawn_blocking(move || work(&workbench)).await;
+        Ok(outcome.map_err(|fault| Refusal { code: "INTERNAL".to_owned(), message: fault.to_string() })??)
+    }
+
+    async fn ask<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Service) -> Result<T, Error> + Send + 'static,
+    ) -> Answer<T> {
+        self.edit(|workbench| work(workbench.service())).await
+    }
+}

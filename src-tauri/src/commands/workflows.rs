@@ -1,0 +1,131 @@
+use std::path::PathBuf;
+
+use runnel_editor::Edit;
+use runnel_service::Service;
+use runnel_service::workflows::views::{
+    FileFormat, FileKind, LibraryEntry, NodeForm, OpenWorkflow, OpenedFile, SaveOutcome, Update,
+};
+
+use super::{Answer, State};
+
+/// Opens the file that was named on the command line, if one was.
+#[tauri::command]
+#[specta::specta]
+pub async fn open_launch_file(backend: State<'_>) -> Answer<Option<OpenedFile>> {
+    let file = backend.launch_file.clone();
+    backend.ask(|service| file.map(|path| service.open_or_import(&path)).transpose()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn list_workflows(backend: State<'_>) -> Answer<Vec<LibraryEntry>> {
+    backend.ask(Service::list_workflows).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn list_examples(backend: State<'_>) -> Answer<Vec<LibraryEntry>> {
+    backend.ask(Service::list_examples).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn create_workflow(backend: State<'_>) -> Answer<String> {
+    backend.ask(Service::create_workflow).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn copy_example(backend: State<'_>, id: String) -> Answer<String> {
+    backend.ask(move |service| service.copy_example(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn duplicate_workflow(backend: State<'_>, id: String) -> Answer<String> {
+    backend.ask(move |service| service.duplicate_workflow(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_workflow_deleted(backend: State<'_>, id: String, deleted: bool) -> Answer<()> {
+    backend.ask(move |service| service.set_workflow_deleted(&id, deleted)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn open_file(backend: State<'_>, path: PathBuf) -> Answer<OpenedFile> {
+    backend.ask(move |service| service.open_or_import(&path)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn open_workflow(backend: State<'_>, id: String) -> Answer<OpenWorkflow> {
+    backend.edit(move |workbench| workbench.open(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn edit(backend: State<'_>, id: String, edit: Edit, gesture: Option<String>) -> Answer<Update> {
+    backend.edit(move |workbench| workbench.edit(&id, &edit, gesture)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn apply_fix(backend: State<'_>, id: String, fix_id: String) -> Answer<Update> {
+    backend.edit(move |workbench| workbench.apply_fix(&id, &fix_id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn undo(backend: State<'_>, id: String) -> Answer<Update> {
+    backend.edit(move |workbench| workbench.undo(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn redo(backend: State<'_>, id: String) -> Answer<Update> {
+    backend.edit(move |workbench| workbench.redo(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn node_form(backend: State<'_>, id: String, node: String) -> Answer<Option<NodeForm>> {
+    backend.edit(move |workbench| workbench.node_form(&id, &node)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_granted(backend: State<'_>, id: String, grant: String, granted: bool) -> Answer<Update> {
+    backend.edit(move |workbench| workbench.set_granted(&id, &grant, granted)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn save(backend: State<'_>, id: String, to: Option<PathBuf>) -> Answer<SaveOutcome> {
+    backend.edit(move |workbench| workbench.save(&id, to.as_deref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn reload_file(backend: State<'_>, id: String) -> Answer<Update> {
+    backend.edit(move |workbench| workbench.reload_file(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn file_kinds(backend: State<'_>, id: String) -> Answer<Vec<FileKind>> {
+    backend.ask(move |service| service.file_kinds(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn export_workflow(backend: State<'_>, id: String, format: FileFormat, path: PathBuf) -> Answer<()> {
+    backend.ask(move |service| service.export_workflow(&id, format, &path)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn import_bundle(backend: State<'_>, path: PathBuf, always_trust: bool) -> Answer<String> {
+    backend.ask(move |service| service.import_confirmed(&path, always_trust)).await
+}

@@ -1,0 +1,53 @@
+import { Component, type ReactNode } from "react";
+import { asRefusal } from "../backend";
+import { Editor } from "../editor/Editor";
+import { Button } from "../kit/Button";
+import { Dialog } from "../kit/Dialog";
+import { Empty, Message } from "../kit/layout";
+import { Toasts } from "../kit/toasts";
+import { ImportDialog } from "../library/ImportDialog";
+import { Home } from "./Home";
+import { goHome, useApp } from "./navigation";
+import "./app.css";
+
+export function App() {
+  const { screen, notice, untrustedBundle } = useApp();
+  return (
+    <CrashGuard>
+      {screen?.type === "home" && <Home tab={screen.tab} />}
+      {screen?.type === "editor" && <Editor />}
+      {untrustedBundle && <ImportDialog bundle={untrustedBundle} />}
+      {notice && (
+        <Dialog title={notice.title} onClose={() => useApp.setState({ notice: null })}>
+          <Message tone="error">{notice.message}</Message>
+        </Dialog>
+      )}
+      <Toasts />
+    </CrashGuard>
+  );
+}
+
+/** Without it, a fault in drawing would leave a blank window. */
+class CrashGuard extends Component<{ children: ReactNode }, { fault: string | null }> {
+  state = { fault: null };
+
+  static getDerivedStateFromError(thrown: unknown) {
+    return { fault: asRefusal(thrown).message };
+  }
+
+  render() {
+    if (this.state.fault === null) return this.props.children;
+    const recover = () => {
+      goHome();
+      this.setState({ fault: null });
+    };
+    return (
+      <div className="screen">
+        <Empty icon="alert-circle-outline" title="This screen could not be drawn">
+          <p className="selectable">Your edits are stored. The cause: {this.state.fault}</p>
+          <Button onClick={recover}>Back to the library</Button>
+        </Empty>
+      </div>
+    );
+  }
+}

@@ -1,0 +1,77 @@
+import type { EdgeView } from "../backend";
+import { Button } from "../kit/Button";
+import { Tabs } from "../kit/controls";
+import { count } from "../kit/format";
+import { IconTile } from "../kit/Icon";
+import { Empty, Section } from "../kit/layout";
+import { NodeRun } from "../runs/NodeRun";
+import { RunOverview } from "../runs/RunOverview";
+import { useRun, useShownGraph } from "../runs/state";
+import { removeSelected } from "./edits";
+import { NodeSettings } from "./forms/NodeSettings";
+import { WorkflowSettings } from "./forms/WorkflowSettings";
+import { ProblemCallouts } from "./Problems";
+import { onlyNode, useEditor } from "./state";
+
+export function SidePanel() {
+  const selection = useEditor((state) => state.selection);
+  const chosenTab = useEditor((state) => state.sideTab);
+  const showsPast = useRun((state) => state.pastGraph !== null);
+  const key = onlyNode(selection);
+  const node = useShownGraph().nodes.get(key ?? "");
+  const tab = showsPast ? "run" : chosenTab;
+  return (
+    <aside className="side-panel nokey" aria-label="Details">
+      <header>
+        <div className="row">
+          <IconTile {...(node?.look ?? { icon: "vector-polyline", color: "var(--accent)" })} />
+          <h2 className="truncate">{node?.title ?? "Workflow"}</h2>
+        </div>
+        <Tabs
+          current={tab}
+          onPick={(sideTab) => useEditor.setState({ sideTab })}
+          tabs={[
+            ...(showsPast ? [] : [{ id: "settings" as const, label: "Settings" }]),
+            { id: "run", label: "Results" },
+          ]}
+        />
+      </header>
+      <div className="scroll" key={`${tab} ${key}`}>
+        {tab === "settings" && <Settings />}
+        {tab === "run" && (node ? <NodeRun node={node} /> : <RunOverview />)}
+      </div>
+    </aside>
+  );
+}
+
+function Settings() {
+  const { nodes, edges } = useEditor((state) => state.selection);
+  const edge = useEditor((state) => state.graph.edges.get([...edges][0] ?? ""));
+  if (nodes.size === 1) return <NodeSettings />;
+  if (nodes.size + edges.size === 0) return <WorkflowSettings />;
+  if (nodes.size === 0 && edges.size === 1 && edge) return <WireSettings edge={edge} />;
+  return (
+    <Empty icon="select-group" title={`${count(nodes.size, "node")} and ${count(edges.size, "wire")} selected`}>
+      <Button icon="trash-can-outline" onClick={removeSelected}>
+        Delete them
+      </Button>
+    </Empty>
+  );
+}
+
+function WireSettings({ edge }: { edge: EdgeView }) {
+  const nodes = useEditor((state) => state.graph.nodes);
+  const problems = useEditor((state) => state.problemsByEdge.get(edge.key));
+  return (
+    <Section title="Wire">
+      <p className="selectable">
+        From <code>{edge.from.port}</code> of <strong>{nodes.get(edge.from.node)?.title}</strong> to{" "}
+        <code>{edge.to.port}</code> of <strong>{nodes.get(edge.to.node)?.title}</strong>.
+      </p>
+      <ProblemCallouts problems={problems ?? []} />
+      <Button icon="trash-can-outline" onClick={removeSelected}>
+        Delete this wire
+      </Button>
+    </Section>
+  );
+}

@@ -1,0 +1,174 @@
+import {
+  Background,
+  type Dimensions,
+  type OnEdgesChange,
+  type OnNodesChange,
+  Panel,
+  ReactFlow,
+  type SnapGrid,
+  useReactFlow,
+  useViewportStore,
+} from "@xyflow/react";
+import { type CSSProperties, useCallback, useEffect, useMemo, useState } from "react";
+import type { Point } from "../../backend";
+import { IconButton } from "../../kit/Button";
+import { Empty } from "../../kit/layout";
+import { useRun, useShownGraph } from "../../runs/state";
+import { edit, select } from "../edits";
+import { useEditor } from "../state";
+import { type FlowEdge, type FlowNode, flowEdge, flowId, flowNode, keyOf } from "./flow";
+import * as geometry from "./geometry";
+import { NoteCard } from "./NoteCard";
+import { StepCard } from "./StepCard";
+import { DraggedWire, Wire } from "./Wire";
+import { endWire, isValidConnection, startWire } from "./wiring";
+import "@xyflow/react/dist/base.css";
+import "./canvas.css";
+
+export const nodeTypes = { step: StepCard, note: NoteCard };
+const edgeTypes = { wire: Wire };
+const grid: SnapGrid = [geometry.GRID, geometry.GRID];
+const FIT = { padding: "28px", maxZoom: 1 } as const;
+/** Below this zoom a node's text is too small to read, and it shows only its name, large. */
+const FAR_ZOOM = 0.45;
+export const sizes = {
+  "--header-height": `${geometry.HEADER_HEIGHT}px`,
+  "--summary-height": `${geometry.SUMMARY_HEIGHT}px`,
+  "--row-height": `${geometry.ROW_HEIGHT}px`,
+  "--rows-padding": `${geometry.ROWS_PADDING}px`,
+  "--handle-size": `${geometry.HANDLE_SIZE}px`,
+} as CSSProperties;
+
+function toggle(part: "nodes" | "edges", changes: { id: string; selected: boolean }[]) {
+  if (changes.length === 0) return;
+  const { selection } = useEditor.getState();
+  const keys = new Set(selection[part]);
+  for (const { id, selected } of changes) keys[selected ? "add" : "delete"](keyOf(id));
+  select({ ...selection, [part]: keys });
+}
+
+const onEdgesChange: OnEdgesChange<FlowEdge> = (changes) => toggle("edges", changes.getByType("select"));
+const showSidePanel = () => useEditor.setState({ sideOpen: true });
+
+export function FlowCanvas() {
+  const graph = useShownGraph();
+  const selection = useEditor((state) => state.selection);
+  const editable = useRun((state) => state.pastGraph === null);
+  const far = useViewportStore((state) => state.transform[2] < FAR_ZOOM);
+  // Where dragged nodes are until Rust has stored the move.
+  const [held, setHeld] = useState<ReadonlyMap<string, Point>>(new Map());
+  const [sizesMeasured, setSizesMeasured] = useState<ReadonlyMap<string, Dimensions>>(new Map());
+  // An empty canvas has nothing to fit, and must not jump when its first node arrives.
+  const [fitsAtFirst] = useState(graph.nodes.size > 0);
+  useFollowJumps();
+
+  const nodes = useMemo(
+    () =>
+      [...graph.nodes.values()].map((view) =>
+        flowNode(view, selection.nodes.has(view.key), held.get(view.key) ?? view.at, sizesMeasured.get(view.key)),
+      ),
+    [graph.nodes, selection.nodes, held, sizesMeasured],
+  );
+  const edges = useMemo(
+    () => [...graph.edges.values()].map((view) => flowEdge(view, selection.edges.has(view.key))),
+    [graph.edges, selection.edges],
+  );
+
+  const onNodesChange: OnNodesChange<FlowNode> = useCallback((changes) => {
+    toggle("nodes", changes.getByType("select"));
+    const measured = changes
+      .getByType("dimensions")
+      .flatMap(({ id, dimensions }) => (dimensions ? [[keyOf(id), dimensions] as const] : []));
+    if (measured.length > 0) setSizesMeasured((before) => new Map([...before, ...measured]));
+
+    const moved = changes.getByType("position");
+    const moves = moved.flatMap(({ id, position }) =>
+      position ? [{ node: keyOf(id), to: geometry.snapped(position) }] : [],
+    );
+    if (moves.length === 0) return;
+    setHeld((before) => new Map([...before, ...moves.map(({ node, to }) => [node, to] as const)]));
+    if (moved.some((change) => change.dragging)) return;
+    const stored = new Set(moves.map(({ to }) => to));
+    edit({ type: "moveNodes", moves }).then(() =>
+      setHeld((before) => new Map([...before].filter(([, at]) => !stored.has(at)))),
+    );
+  }, []);
+
+  return (
+    <div className={`canvas ${far ? "far" : ""}`} style={sizes}>
+      <ReactFlow
+        nodes={nodes}
+        edges={edges}
+        nodeTypes={nodeTypes}
+        edgeTypes={edgeTypes}
+        onNodesChange={onNodesChange}
+        onEdgesChange={onEdgesChange}
+        onNodeDoubleClick={showSidePanel}
+        onConnectStart={startWire}
+        onConnectEnd={endWire}
+        isValidConnection={isValidConnection}
+        connectionLineComponent={DraggedWire}
+        connectOnClick={false}
+        nodesDraggable={editable}
+        nodesConnectable={editable}
+        deleteKeyCode={null}
+        elevateNodesOnSelect={false}
+        zoomOnDoubleClick={false}
+        onlyRenderVisibleElements
+        snapToGrid
+        snapGrid={grid}
+        minZoom={0.04}
+        fitView={fitsAtFirst}
+        fitViewOptions={FIT}
+      >
+        <Background gap={far ? 96 : 24} size={far ? 5 : 1.5} />
+        <ZoomControls />
+      </ReactFlow>
+      {graph.nodes.size === 0 && (
+        <Empty icon="gesture-tap-button" title="Drag a node here from the palette">
+          Then drag from an output, on a node’s right, to an input on another’s left.
+        </Empty>
+      )}
+    </div>
+  );
+}
+
+function ZoomControls() {
+  const flow = useReactFlow();
+  const percent = useViewportStore((state) => Math.round(state.transform[2] * 100));
+  return (
+    <Panel position="bottom-left" className="zoom-controls">
+      <IconButton small icon="minus" label="Zoom out" onClick={() => flow.zoomOut()} />
+      <button type="button" className="hint" title="Actual size" onClick={() => flow.zoomTo(1)}>
+        {percent}%
+      </button>
+      <IconButton small icon="plus" label="Zoom in" onClick={() => flow.zoomIn()} />
+      <IconButton small icon="fit-to-screen-outline" label="Fit to the window" onClick={() => flow.fitView(FIT)} />
+    </Panel>
+  );
+}
+
+/** Brings into view the place of a problem that was chosen, and the whole graph when a past run comes or goes. */
+function useFollowJumps() {
+  const flow = useReactFlow();
+  useEffect(() => {
+    // Two frames on, panels that opened or closed with the change have been laid out and measured.
+    const fitSoon = (keys?: string[]) =>
+      requestAnimationFrame(() =>
+        requestAnimationFrame(() => flow.fitView({ ...FIT, nodes: keys?.map((key) => ({ id: flowId(key) })) })),
+      );
+    const stopRuns = useRun.subscribe((now, before) => {
+      if (now.pastGraph !== before.pastGraph) fitSoon();
+    });
+    const stopJumps = useEditor.subscribe(({ jump, graph }, before) => {
+      if (jump === before.jump) return;
+      const edge = jump?.type === "edge" ? graph.edges.get(jump.edge) : undefined;
+      if (edge) fitSoon([edge.from.node, edge.to.node]);
+      if (jump?.type === "node") fitSoon([jump.node]);
+    });
+    return () => {
+      stopRuns();
+      stopJumps();
+    };
+  }, [flow]);
+}

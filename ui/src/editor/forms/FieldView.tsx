@@ -1,0 +1,106 @@
+import { useEffect, useId, useRef } from "react";
+import type { Edit, Entered, Field, Place, Problem } from "../../backend";
+import { IconButton } from "../../kit/Button";
+import { Select, Switch } from "../../kit/controls";
+import { Help, Pill } from "../../kit/layout";
+import { edit } from "../edits";
+import { FieldProblems } from "../Problems";
+import { useEditor } from "../state";
+import { DraftText } from "./DraftText";
+
+/** Scrolls the element into view and puts the cursor in it when the user jumps to a problem there. */
+export function useJumpTarget(isHere: (place: Place) => boolean) {
+  const element = useRef<HTMLDivElement>(null);
+  const jump = useEditor((state) => (state.jump && isHere(state.jump) ? state.jump : null));
+  useEffect(() => {
+    if (!jump) return;
+    // Later than a closing dialog, which hands the focus back to its button.
+    const frame = requestAnimationFrame(() => {
+      element.current?.scrollIntoView({ block: "nearest" });
+      const control = (selector: string) => element.current?.querySelector<HTMLElement>(selector);
+      (control("textarea") ?? control("input, select, [role=switch]"))?.focus();
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [jump]);
+  return element;
+}
+
+interface ControlProps {
+  field: Field;
+  toEdit: (value: Entered) => Edit;
+  id?: string;
+  invalid?: boolean;
+  whenDone?: boolean;
+}
+
+/** With no `id`, no label points at the control, and it names itself. */
+export function Control({ field, toEdit, id, invalid, whenDone }: ControlProps) {
+  const { widget, reading, text } = field;
+  const label = id ? undefined : field.label;
+  const editFor = (entered: string) => toEdit({ reading, text: entered });
+  if (widget.type === "toggle") {
+    return (
+      <Switch id={id} aria-label={label} checked={text === "true"} onCheckedChange={(on) => edit(editFor(`${on}`))} />
+    );
+  }
+  if (widget.type === "choice") {
+    return (
+      <Select
+        id={id}
+        aria-label={label}
+        aria-invalid={invalid}
+        value={text}
+        options={widget.options}
+        onChange={(value) => edit(editFor(value))}
+      />
+    );
+  }
+  return (
+    <DraftText
+      id={id}
+      label={label}
+      placeholder={label}
+      value={text}
+      toEdit={editFor}
+      multiline={widget.type !== "line"}
+      code={widget.type === "code"}
+      invalid={invalid}
+      whenDone={whenDone}
+    />
+  );
+}
+
+export function FieldView({ node, field, problems }: { node: string; field: Field; problems: Problem[] }) {
+  const id = useId();
+  const element = useJumpTarget((place) => place.type === "node" && place.node === node && place.field === field.key);
+  const toEdit = (value: Entered): Edit => ({ type: "setConfig", node, key: field.key, value });
+  const control = <Control field={field} toEdit={toEdit} id={id} invalid={problems.some(({ isError }) => isError)} />;
+  const isToggle = field.widget.type === "toggle";
+  return (
+    <div className="field" ref={element} data-field={field.key}>
+      <div className="row field-heading">
+        <label className="field-label" htmlFor={id}>
+          {field.label}
+          {field.required && <span className="muted"> (required)</span>}
+        </label>
+        {field.wired && (
+          <Pill tone="info" title="A wire supplies this. The setting is used only when the wire brings nothing.">
+            Wired
+          </Pill>
+        )}
+        {field.overridesDefault && (
+          <IconButton
+            small
+            icon="backup-restore"
+            label={`Reset ${field.label}`}
+            onClick={() => edit(toEdit({ reading: "json", text: "" }))}
+          />
+        )}
+        {isToggle && control}
+      </div>
+      {!isToggle && control}
+      <FieldProblems problems={problems} />
+      <Help text={field.help} />
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import type { Canvas, EdgeView, NodeView } from "../backend";
+
+/** Nodes and edges by key. An entry that an edit left alone stays the same object, so it is not drawn again. */
+export interface Graph {
+  nodes: ReadonlyMap<string, NodeView>;
+  edges: ReadonlyMap<string, EdgeView>;
+}
+
+export const emptyGraph: Graph = { nodes: new Map(), edges: new Map() };
+
+function merged<View extends { key: string }>(views: ReadonlyMap<string, View>, changed: View[], removed: string[]) {
+  if (changed.length + removed.length === 0) return views;
+  const next = new Map(views);
+  for (const key of removed) next.delete(key);
+  for (const view of changed) next.set(view.key, view);
+  return next;
+}
+
+export function updatedGraph(graph: Graph, changed: Canvas, removedNodes: string[], removedEdges: string[]): Graph {
+  return {
+    nodes: merged(graph.nodes, changed.nodes, removedNodes),
+    edges: merged(graph.edges, changed.edges, removedEdges),
+  };
+}
+
+export function graphOf(canvas: Canvas): Graph {
+  return updatedGraph(emptyGraph, canvas, [], []);
+}

@@ -1,0 +1,53 @@
+import { attempt, goHome, goToEditor, useApp } from "../app/navigation";
+import { backend, chooseFileToOpen, type OpenedFile } from "../backend";
+import { forgetRun, rejoinRun } from "../runs/state";
+import { inTurn, leaveField } from "./edits";
+import { graphOf } from "./graph";
+import { indexProblems, selectionOf, showLanes, useEditor } from "./state";
+
+async function show(id: string) {
+  const { changedOutside, header, canvas, problems, palette, lanes } = await backend.openWorkflow(id);
+  forgetRun();
+  showLanes(lanes);
+  useEditor.setState({
+    header,
+    graph: graphOf(canvas),
+    ...indexProblems(problems),
+    palette,
+    selection: selectionOf(),
+    form: null,
+    jump: null,
+    sideTab: "settings",
+    drawer: null,
+    dialog: changedOutside && header.path ? { type: "fileChanged", path: header.path } : null,
+  });
+  goToEditor(id);
+  await rejoinRun(id);
+}
+
+/** Opens the workflow whose id `findOrMake` gives. */
+export function openNew(findOrMake: () => Promise<string>, failureTitle = "The workflow could not be opened") {
+  leaveField();
+  return attempt(failureTitle, () => inTurn(async () => show(await findOrMake())));
+}
+
+export function openWorkflow(id: string) {
+  return openNew(async () => id);
+}
+
+export async function openFile(read: () => Promise<OpenedFile | null>) {
+  const opened = await attempt("This file could not be opened", read);
+  if (opened?.type === "workflow") await openWorkflow(opened.id);
+  if (opened?.type === "untrusted") useApp.setState({ untrustedBundle: opened });
+}
+
+export async function chooseAndOpenFile() {
+  const path = await attempt("The file dialog could not be shown", chooseFileToOpen);
+  if (path) await openFile(() => backend.openFile(path));
+}
+
+export async function closeEditor() {
+  leaveField();
+  await inTurn(async () => forgetRun());
+  goHome();
+}

@@ -1,0 +1,51 @@
+import { Dialog as Radix } from "radix-ui";
+import type { ReactNode } from "react";
+import { Button } from "./Button";
+
+interface DialogProps {
+  title: string;
+  description?: string;
+  onClose: () => void;
+  /** What the main button says and does. Enter in a field does it too. */
+  submit?: { label: string; action: () => void };
+  closeLabel?: string;
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Dialog({ title, description, onClose, submit, closeLabel, actions, children }: DialogProps) {
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        {/* Radix's own overlay injects a style sheet, which the content security policy forbids. */}
+        <div className="backdrop">
+          <Radix.Content asChild>
+            <form
+              className="dialog nokey"
+              noValidate
+              onSubmit={(event) => {
+                event.preventDefault();
+                submit?.action();
+              }}
+            >
+              <header className="stack tight">
+                <Radix.Title>{title}</Radix.Title>
+                <Radix.Description className="hint selectable">{description}</Radix.Description>
+              </header>
+              {children && <div className="scroll stack">{children}</div>}
+              <footer className="row">
+                <Button onClick={onClose}>{closeLabel ?? (submit ? "Cancel" : "Close")}</Button>
+                {actions}
+                {submit && (
+                  <Button type="submit" look="primary">
+                    {submit.label}
+                  </Button>
+                )}
+              </footer>
+            </form>
+          </Radix.Content>
+        </div>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}

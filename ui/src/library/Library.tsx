@@ -1,0 +1,108 @@
+import { type ReactNode, useState } from "react";
+import { attempt } from "../app/navigation";
+import { useLoaded } from "../app/useLoaded";
+import { backend, type LibraryEntry } from "../backend";
+import { chooseAndOpenFile, openNew } from "../editor/open";
+import { Button, IconButton } from "../kit/Button";
+import { SearchBox } from "../kit/controls";
+import { count, fileName, matches, moment } from "../kit/format";
+import { Callout, Empty, Pill } from "../kit/layout";
+import { Menu, MenuItem } from "../kit/Menu";
+import { toast } from "../kit/toasts";
+import { SketchPicture } from "./SketchPicture";
+import "./library.css";
+
+export function Library() {
+  const { value: workflows, error, reload } = useLoaded(backend.listWorkflows);
+  const { value: examples } = useLoaded(backend.listExamples);
+  const [query, setQuery] = useState("");
+  const found = workflows?.filter((entry) => matches(query, entry.name, entry.description, entry.path ?? ""));
+
+  const change = async (title: string, work: () => Promise<unknown>) => {
+    const done = (await attempt(title, work)) !== undefined;
+    await reload();
+    return done;
+  };
+  const remove = async ({ id, name, path }: LibraryEntry) => {
+    if (!(await change("The workflow could not be deleted", () => backend.setWorkflowDeleted(id, true)))) return;
+    toast("quiet", path ? `Removed “${name}” from the library. Its file is untouched.` : `Deleted “${name}”.`, {
+      label: "Undo",
+      run: () => change("The workflow could not be brought back", () => backend.setWorkflowDeleted(id, false)),
+    });
+  };
+
+  return (
+    <main className="page scroll">
+      <div className="stack">
+        <div className="row">
+          <h1 className="grow">Workflows</h1>
+          {workflows && workflows.length > 0 && (
+            <SearchBox label="Search workflows" value={query} onChange={setQuery} />
+          )}
+          <Button icon="folder-open-outline" onClick={chooseAndOpenFile}>
+            Open a file
+          </Button>
+          <Button icon="plus" look="primary" onClick={() => openNew(backend.createWorkflow)}>
+            New workflow
+          </Button>
+        </div>
+        {error && <Callout tone="error" message={error} />}
+        {found?.length === 0 && (
+          <div className="library-empty">
+            {query ? (
+              <Empty icon="magnify" title={`No workflow matches “${query}”`} />
+            ) : (
+              <Empty icon="vector-polyline" title="Your workflows will be listed here">
+                Start a new one, open a FlowDrop file, or try an example below.
+              </Empty>
+            )}
+          </div>
+        )}
+        {found && found.length > 0 && (
+          <ul className="cards" aria-label="Your workflows">
+            {found.map((entry) => (
+              <Card key={entry.id} entry={entry} onOpen={() => openNew(async () => entry.id)}>
+                <span className="hint grow truncate" title={entry.path ?? undefined}>
+                  {entry.path ? fileName(entry.path) : moment(entry.changedAt ?? 0)}
+                </span>
+                {entry.unsaved && <Pill tone="quiet">Draft</Pill>}
+                <Menu trigger={<IconButton small icon="dots-horizontal" label={`Actions for ${entry.name}`} />}>
+                  <MenuItem
+                    icon="content-copy"
+                    onSelect={() => change("It could not be copied", () => backend.duplicateWorkflow(entry.id))}
+                  >
+                    Duplicate
+                  </MenuItem>
+                  <MenuItem icon="trash-can-outline" onSelect={() => remove(entry)}>
+                    {entry.path ? "Remove from the library" : "Delete"}
+                  </MenuItem>
+                </Menu>
+              </Card>
+            ))}
+          </ul>
+        )}
+        <h2 className="eyebrow">Examples that run offline</h2>
+        <ul className="cards" aria-label="Examples">
+          {examples?.map((entry) => (
+            <Card key={entry.id} entry={entry} onOpen={() => openNew(() => backend.copyExample(entry.id))}>
+              <span className="hint">{count(entry.nodeCount, "node")}</span>
+            </Card>
+          ))}
+        </ul>
+      </div>
+    </main>
+  );
+}
+
+function Card({ entry, onOpen, children }: { entry: LibraryEntry; onOpen: () => void; children: ReactNode }) {
+  return (
+    <li className="card">
+      <button type="button" aria-label={`Open ${entry.name}`} onClick={onOpen}>
+        <SketchPicture sketch={entry.sketch} />
+        <strong className="truncate">{entry.name}</strong>
+        <span className="hint">{entry.description || count(entry.nodeCount, "node")}</span>
+      </button>
+      <footer className="row">{children}</footer>
+    </li>
+  );
+}

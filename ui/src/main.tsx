@@ -1,0 +1,29 @@
+import "@fontsource-variable/inter/wght.css";
+import "@fontsource-variable/jetbrains-mono/wght.css";
+import "./styles/tokens.css";
+import "./styles/base.css";
+import "./kit/kit.css";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+import { attempt, goHome, useApp, workflowBeforeReload } from "./app/navigation";
+import { showTheme } from "./app/theme";
+import { backend } from "./backend";
+import { openFile, openWorkflow } from "./editor/open";
+
+async function start() {
+  showTheme((await attempt("Runnel could not open its data", backend.theme)) ?? "system");
+  const reopened = workflowBeforeReload();
+  if (reopened === null) await openFile(backend.openLaunchFile);
+  else if (reopened) await openWorkflow(reopened);
+  if (!useApp.getState().screen) goHome();
+}
+
+// The webview's own menu offers Back and Reload, which mean nothing here. Text keeps its Copy and Paste.
+document.addEventListener("contextmenu", (event) => {
+  const onText = event.target instanceof Element && event.target.closest("input, textarea, pre, .selectable");
+  if (!onText) event.preventDefault();
+});
+
+const root = document.getElementById("root");
+if (root) createRoot(root).render(<App />);
+start();

@@ -1,0 +1,50 @@
+import { useCallback, useState } from "react";
+import { useLoaded } from "../app/useLoaded";
+import { backend } from "../backend";
+import { useEditor } from "../editor/state";
+import { Button } from "../kit/Button";
+import { duration, moment } from "../kit/format";
+import { Empty, Message } from "../kit/layout";
+import { openPastRun, useRun } from "./state";
+import { StatusPill } from "./status";
+import "./runs.css";
+
+const PAGE = 50;
+
+export function RunList() {
+  const workflowId = useEditor((state) => state.header.id);
+  const shownId = useRun((state) => state.run?.runId);
+  const shownStatus = useRun((state) => state.run?.status);
+  const [limit, setLimit] = useState(PAGE);
+  const load = useCallback(() => backend.listRuns(workflowId, limit), [workflowId, limit]);
+  const { value: runs, error } = useLoaded(load, `${shownId} ${shownStatus}`);
+  if (error) return <Message tone="error">{error}</Message>;
+  if (runs?.length === 0) {
+    return (
+      <Empty icon="history" title="It has not run yet">
+        Press Run. Every run is kept here, with what each node was given and gave.
+      </Empty>
+    );
+  }
+  return (
+    <ul className="runs">
+      {runs?.map(({ runId, status, startedAt, durationMs, error }) => (
+        <li key={runId}>
+          <button type="button" aria-current={runId === shownId} onClick={() => openPastRun(runId)}>
+            <StatusPill status={status} />
+            <span>{moment(startedAt ?? 0)}</span>
+            <span className="muted">{durationMs === null ? "" : duration(durationMs)}</span>
+            <span className="muted truncate">{error?.message}</span>
+          </button>
+        </li>
+      ))}
+      {runs?.length === limit && (
+        <li>
+          <Button small look="ghost" onClick={() => setLimit(limit + PAGE)}>
+            Show older runs
+          </Button>
+        </li>
+      )}
+    </ul>
+  );
+}
