@@ -33,7 +33,6 @@ pub enum Error {
     CannotWait,
     #[error(transparent)]
     Import(#[from] crate::files::ImportRefusal),
-    #[cfg(feature = "app")]
     #[error(transparent)]
     Workflow(#[from] crate::workflows::WorkflowError),
     #[error("There is no {0}.")]
@@ -64,7 +63,6 @@ impl Error {
             Self::LoopNotSupported(_) => "LOOP_NOT_SUPPORTED",
             Self::CannotWait => "WAIT_NOT_SUPPORTED",
             Self::Import(refusal) => refusal.code(),
-            #[cfg(feature = "app")]
             Self::Workflow(error) => error.code(),
             Self::NotFound(_) => "NOT_FOUND",
             Self::RunTooNew => "RUN_TOO_NEW",

@@ -1,12 +1,10 @@
 //! Every operation a user can ask for, a module an area. The desktop app and the command line are thin shells over it.
 
 mod catalog;
-#[cfg(feature = "app")]
 pub mod customize;
 mod error;
 pub mod files;
 mod runs;
-#[cfg(feature = "app")]
 pub mod workflows;
 
 use std::path::{Path, PathBuf};
