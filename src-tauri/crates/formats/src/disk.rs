@@ -31,6 +31,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return fs::write(&path, bytes);
     }
+    // Renaming needs no right to the file itself, so it would get past this.
+    if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
     let create = |temporary: &Path| File::create_new(temporary);
     let mut file = tempfile::Builder::new().prefix(".runnel-").make_in(folder, create)?;

@@ -2,7 +2,7 @@
 //!
 //! What one spelling has no place for travels under `metadata.runnel` in the other.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use runnel_model::value::{entries, items, text};
 use runnel_model::{Catalog, Direction, Document, NodeRef, lanes};
@@ -83,6 +83,7 @@ pub(super) fn to_document(mut written: Map<String, Value>) -> Document {
 
     let mut document = Document::from(map);
     let editor = document.take_extension(EDITOR).unwrap_or_default();
+    interface.extend(entries(&editor["interface"]).clone());
     if !interface.is_empty() {
         document.map_mut().insert("interface".to_owned(), interface.into());
     }
@@ -114,7 +115,11 @@ pub(super) fn from_document(original: &Document, catalog: &Catalog) -> Value {
     update_dependencies(&mut written, original);
     written.extend(entries(&document.take_extension(Document::CONTRACT).unwrap_or_default()).clone());
 
-    document.map_mut().shift_remove("interface");
+    // Whatever the interface holds besides its two lists travels with the editor's other keys.
+    if let Some(Value::Object(mut interface)) = document.map_mut().shift_remove("interface") {
+        interface.retain(|key, _| Direction::BOTH.iter().all(|side| key != side.plural()));
+        document.map_mut().extend((!interface.is_empty()).then(|| ("interface".to_owned(), interface.into())));
+    }
     for side in Direction::BOTH {
         let manifest: Vec<_> = original.interface(side).map(|entry| to_manifest_entry(entry.json)).collect();
         if !manifest.is_empty() {
@@ -136,9 +141,8 @@ pub(super) fn from_document(original: &Document, catalog: &Catalog) -> Value {
     }
 
     let mut keys: Vec<_> = written.into_iter().collect();
-    keys.sort_by_key(|(key, _)| {
-        (items(&order).iter().position(|known| known == key).unwrap_or(usize::MAX), usual_place(key))
-    });
+    let places: HashMap<_, _> = items(&order).iter().map(text).zip(0..).collect();
+    keys.sort_by_key(|(key, _)| (places.get(key.as_str()).copied().unwrap_or(usize::MAX), usual_place(key)));
     keys.into_iter().collect::<Map<_, _>>().into()
 }
 

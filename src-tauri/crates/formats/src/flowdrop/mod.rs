@@ -113,21 +113,30 @@ impl WorkflowFile {
 
     /// This file's bytes with `edited` in place of its document; with no edit, the very bytes that were read.
     pub fn rewritten(&self, edited: &Document, catalog: &Catalog) -> Vec<u8> {
+        self.source.rewritten(self.as_written(edited, catalog).json())
+    }
+
+    /// `edited` in this file's own spelling, without what reading added or settled.
+    fn as_written(&self, edited: &Document, catalog: &Catalog) -> Document {
         let spelled = |document: &Document| {
             if self.drupal_keys { drupal::from_document(document, catalog) } else { document.json().clone() }
         };
-        self.source.rewritten(&rebase(self.source.value(), &spelled(&self.document), &spelled(edited)))
+        let written = rebase(self.source.value(), &spelled(&self.document), &spelled(edited));
+        Document::from_json(written).unwrap_or_else(|| edited.clone())
     }
 
     /// Writes `edited` to `path` in this file's own container and layout. The node types that were beside this file
-    /// are put beside the new one, where it lacks them.
+    /// are put beside the new one; or inside it, if a different one of the same name is there.
     pub fn write_copy(&self, edited: &Document, path: &Path, catalog: &Catalog) -> io::Result<()> {
-        let embedded =
-            entries(self.source.value()).get("metadata").map(|metadata| &metadata["runnel"][Document::NODE_TYPES]);
+        let mut written = self.as_written(edited, catalog);
         let mut beside = used_node_types(edited);
-        beside.retain(|node_type| !embedded.and_then(Value::as_array).is_some_and(|list| list.contains(node_type)));
-        write_atomically(path, &self.rewritten(edited, catalog))?;
-        node_types::write_files(&node_types::place_beside(beside, path).0)
+        beside.retain(|node_type| !written.node_types().contains(node_type));
+        let (files, displaced) = node_types::place_beside(beside, path);
+        if !displaced.is_empty() {
+            written.set_extension(Document::NODE_TYPES, [written.node_types(), &displaced].concat().into());
+        }
+        write_atomically(path, &self.source.rewritten(written.json()))?;
+        node_types::write_files(&files)
     }
 }
 

@@ -17,6 +17,7 @@ use encoding::Encoding;
 use rebase::identical;
 pub(crate) use rebase::rebase;
 use tree::Tree;
+use yaml_writer::LongText;
 
 use crate::{Cause, MAX_FILE_BYTES, ReadError};
 
@@ -147,9 +148,12 @@ impl Source {
         if identical(&self.value, value) {
             return self.encoding.encode(&self.text);
         }
-        // Some layouts defeat patching, such as an edit under a YAML anchor. The meaning comes first.
-        let patched = patch::patch(self, value, newline)
-            .filter(|text| self.syntax.parse(text).is_ok_and(|(read, _)| identical(&read, value)));
+        // A block scalar can take in the comment or blank line after it, so quotes are tried next. Some layouts defeat
+        // patching altogether, such as an edit under a YAML anchor. The meaning comes first.
+        let patched = [LongText::Block, LongText::Quoted]
+            .into_iter()
+            .filter_map(|long_text| patch::patch(self, value, newline, long_text))
+            .find(|text| self.syntax.parse(text).is_ok_and(|(read, _)| identical(&read, value)));
         self.encoding.encode(&patched.unwrap_or_else(|| self.syntax.render(value).replace('\n', newline)))
     }
 }

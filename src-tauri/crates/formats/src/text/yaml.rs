@@ -74,7 +74,9 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             Event::Scalar { value, style, tag, .. } => {
                 self.weight += value.len();
                 let is_text = !is_plain(style) || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
-                (if is_text { value.into() } else { plain_scalar(&value) }, self.leaf(span))
+                let is_block = matches!(style, ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. });
+                let tree = if is_block { self.block_scalar(span, &value) } else { self.leaf(span) };
+                (if is_text { value.into() } else { plain_scalar(&value) }, tree)
             }
             Event::SequenceStart { .. } | Event::MappingStart { .. } if depth == MAX_DEPTH => {
                 return Err(Cause::TooDeep.at(self.text, span.start));
@@ -89,13 +91,40 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
         Ok((value, tree))
     }
 
-    /// A block scalar's span takes in the blank space after it, and an absent value has none of its own.
+    /// Its span takes in all the blank lines after it, of which only some may be part of its value.
+    fn block_scalar(&mut self, span: Range<usize>, value: &str) -> Tree {
+        let value = value.strip_suffix('\n').unwrap_or(value);
+        let blank_lines = value[value.trim_end().len()..].matches('\n').count();
+        let mut tree = self.leaf(span.clone());
+        let rest = self.text.get(tree.span.end..span.end).unwrap_or_default();
+        if let Some((line_end, _)) = rest.match_indices('\n').nth(blank_lines) {
+            tree.span.end += rest[..line_end].trim_end_matches('\r').len();
+        }
+        self.consumed = tree.span.end;
+        tree
+    }
+
+    /// Moves past the dash of the next list item, which no event reports. Comments and anchors may stand before it.
+    fn dash(&mut self) -> Option<usize> {
+        let (mut in_comment, mut after_space) = (false, true);
+        let rest = &self.text[self.consumed..];
+        let (found, _) = rest.char_indices().find(|&(at, c)| {
+            in_comment = (in_comment || (c == '#' && after_space)) && !matches!(c, '\r' | '\n');
+            let stands_alone = c == '-' && after_space && rest[at + 1..].chars().next().is_none_or(char::is_whitespace);
+            after_space = c.is_whitespace();
+            stands_alone && !in_comment
+        })?;
+        self.consumed += found + 1;
+        Some(self.consumed - 1)
+    }
+
+    /// An absent value has no span of its own.
     fn leaf(&mut self, span: Range<usize>) -> Tree {
         let written = self.text[span.clone()].trim_end();
         let span = if written.is_empty() {
             let rest = &self.text[self.consumed..];
             let indicator = rest.trim_start();
-            let skipped = if indicator.starts_with([':', '-']) { rest.len() - indicator.len() + 1 } else { 0 };
+            let skipped = if indicator.starts_with(':') { rest.len() - indicator.len() + 1 } else { 0 };
             self.consumed + skipped..self.consumed + skipped
         } else {
             span.start..span.start + written.len()
@@ -127,9 +156,9 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
                     return Ok((items.into(), self.container(start..end.end, flow, entries)));
                 }
                 event => {
+                    let dash = if flow { None } else { self.dash() };
                     let (item, tree) = self.node(event, depth + 1)?;
-                    let dash = self.text[..tree.span.start].trim_end().strip_suffix('-').filter(|_| !flow);
-                    entries.push(Entry { start: dash.map_or(tree.span.start, str::len), value: tree });
+                    entries.push(Entry { start: dash.unwrap_or(tree.span.start), value: tree });
                     items.push(item);
                 }
             }

@@ -8,25 +8,34 @@ use super::yaml::plain_scalar;
 
 const STEP: usize = 2;
 
+/// How a text of several lines is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LongText {
+    Block,
+    Quoted,
+}
+
 pub(super) fn document(value: &Value) -> String {
-    let lines = children(value, 0);
+    let lines = children(value, 0, LongText::Block);
     if lines.is_empty() { format!("{}\n", inline(value)) } else { format!("{}\n", &lines[1..]) }
 }
 
 /// `key: value`, or `- value` with no key, for a place at column `indent`. It ends with no line break.
-pub(super) fn entry(key: Option<&str>, value: &Value, indent: usize) -> String {
+pub(super) fn entry(key: Option<&str>, value: &Value, indent: usize, long_text: LongText) -> String {
     let lead = key.map_or("-".to_owned(), |key| format!("{}:", quoted(key)));
-    match children(value, indent + STEP) {
+    match children(value, indent + STEP, long_text) {
         lines if !lines.is_empty() => lead + &lines,
         _ => {
-            format!("{lead} {}", value.as_str().and_then(|text| literal(text, indent + STEP)).unwrap_or(inline(value)))
+            let block =
+                value.as_str().filter(|_| long_text == LongText::Block).and_then(|text| literal(text, indent + STEP));
+            format!("{lead} {}", block.unwrap_or_else(|| inline(value)))
         }
     }
 }
 
 /// Each entry after a line break.
-fn children(value: &Value, indent: usize) -> String {
-    let line = |key, item| format!("\n{:indent$}{}", "", entry(key, item, indent));
+fn children(value: &Value, indent: usize, long_text: LongText) -> String {
+    let line = |key, item| format!("\n{:indent$}{}", "", entry(key, item, indent, long_text));
     match value {
         Value::Object(map) => map.iter().map(|(key, item)| line(Some(key.as_str()), item)).collect(),
         Value::Array(items) => items.iter().map(|item| line(None, item)).collect(),

@@ -1,0 +1,119 @@
+mod bad_input;
+mod conversion;
+mod corpus;
+mod disk;
+mod editing;
+mod node_types;
+mod properties;
+mod saved_by_people;
+mod schema;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use runnel_formats::flowdrop::render;
+use runnel_formats::{Container, ReadError, WorkflowFile};
+use runnel_model::{Catalog, Document, NodeType, ProcessorSpec};
+use serde_json::{Value, json};
+
+/// One node type, `greet`, with a text, a list and a map among its settings.
+static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
+    let parameters = json!({"text": {"type": "string"}, "names": {"type": "array"}, "headers": {"type": "object"}});
+    let spec = ProcessorSpec::new("test:greet", parameters, json!({"text": {"type": "string"}}));
+    let node_type = NodeType::seed("greet", "Greet", &spec).configurable(&["text", "names", "headers"]);
+    Catalog::new([spec], [node_type])
+});
+
+const YAML: &str = "\
+uuid: 7d1f0c52-0000-4000-8000-000000000001
+langcode: en
+status: true
+dependencies:
+  config:
+    - flowdrop_node_type.flowdrop_node_type.greet
+id: welcome
+label: 'Wélcome 😀'
+nodes:
+  -
+    id: greet.1
+    position:
+      x: 0
+      'y': 0
+    data:
+      config:
+        text: |-
+          Hello,
+          world
+        names: {  }
+        headers: {  }
+      metadata:
+        node_type_id: greet
+edges: {  }
+metadata: {  }
+input_ports:
+  -
+    name: who
+    node_id: greet.1
+    port: text
+    title: Who
+output_ports: null
+schema_version: 1.0.0
+";
+
+const JSON: &str = r#"{
+  "id": "welcome",
+  "name": "Wélcome 😀",
+  "nodes": [
+    {
+      "id": "greet.1",
+      "data": {
+        "config": {
+          "text": "Hello,\nworld"
+        },
+        "metadata": {
+          "node_type_id": "greet"
+        }
+      }
+    }
+  ],
+  "edges": []
+}
+"#;
+
+fn try_read(bytes: impl AsRef<[u8]>) -> Result<WorkflowFile, ReadError> {
+    WorkflowFile::from_bytes(bytes.as_ref(), None, &CATALOG)
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> WorkflowFile {
+    try_read(bytes).unwrap()
+}
+
+fn open(path: &Path) -> WorkflowFile {
+    WorkflowFile::read(path, &CATALOG).unwrap()
+}
+
+fn converted(file: &WorkflowFile, container: Container) -> WorkflowFile {
+    read(render(file.document(), container, &CATALOG))
+}
+
+fn edited(file: &WorkflowFile, edit: impl FnOnce(&mut Value)) -> Document {
+    let mut json = file.document().json().clone();
+    edit(&mut json);
+    Document::from_json(json).unwrap()
+}
+
+/// The file's text after an edit.
+fn saved(file: &WorkflowFile, edit: impl FnOnce(&mut Value)) -> String {
+    String::from_utf8(file.rewritten(&edited(file, edit), &CATALOG)).unwrap()
+}
+
+/// The lines taken out and the lines put in, between what two texts share at their start and end.
+fn changed_lines<'a>(before: &'a str, after: &'a str) -> (Vec<&'a str>, Vec<&'a str>) {
+    let (mut before, mut after): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
+    while !before.is_empty() && before.last() == after.last() {
+        before.pop();
+        after.pop();
+    }
+    let shared = before.iter().zip(&after).take_while(|(a, b)| a == b).count();
+    (before.split_off(shared), after.split_off(shared))
+}
