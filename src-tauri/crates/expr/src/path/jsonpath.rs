@@ -5,7 +5,7 @@ use serde_json::Value;
 use serde_json_path::JsonPath;
 
 use crate::Engine;
-use crate::error::{Error, Result, Stage};
+use crate::error::{Error, Result, Stage, excerpt};
 
 const MAX_BYTES: usize = 4 << 10;
 /// The library's parser backtracks, taking several times as long with each level.
@@ -44,11 +44,11 @@ impl Query {
         let path = JsonPath::parse(text).map_err(|error| {
             let at = source.len() - source.trim_start().len() + error.position().min(text.len());
             let at = (0..=at).rfind(|at| source.is_char_boundary(*at)).unwrap_or(0);
-            let cause = match error.message() {
-                "parser error" => {
-                    format!("JSONPath cannot go on with `{}`", crate::error::excerpt(source[at..].trim()))
-                }
-                message => message.to_owned(),
+            // The library's own messages are in terms of its grammar's rules.
+            let cause = match source[at..].trim() {
+                "" => "it ends too soon; is a bracket or quote still open?".to_owned(),
+                rest if rest.starts_with('-') => "a key with a dash goes in brackets, as in `$['a-b']`".to_owned(),
+                rest => format!("JSONPath cannot go on with `{}`", excerpt(rest)),
             };
             Error::new(cause).at(at..source.len())
         })?;
