@@ -27,12 +27,7 @@ pub async fn follow_run(backend: State<'_>, run_id: String, updates: Channel<Run
 #[tauri::command]
 #[specta::specta]
 pub async fn stop_run(backend: State<'_>, run_id: String) -> Answer<()> {
-    backend
-        .ask(move |service| {
-            service.stop_run(&run_id);
-            Ok(())
-        })
-        .await
+    backend.ask(move |service| service.stop_run(&run_id)).await
 }
 
 #[tauri::command]

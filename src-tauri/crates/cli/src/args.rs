@@ -11,7 +11,8 @@ pub struct Cli {
     pub command: Command,
 }
 
-const AFTER_HELP: &str = "Exit status: 0 done; 1 the workflow has errors or its run failed; 2 refused before starting.
+const AFTER_HELP: &str = "Exit status: 0 done; 1 the workflow has errors or its run failed; 2 refused before starting;
+3 the run is paused, waiting for an answer.
 Data lives in the platform's data folder, or in RUNNEL_HOME.";
 
 #[derive(Subcommand)]
@@ -20,6 +21,19 @@ pub enum Command {
     Validate(Validate),
     /// Run a workflow, and print its declared outputs
     Run(Run),
+    /// Go on with a run that is paused or was interrupted
+    Resume(Resume),
+    /// End a run as cancelled, whichever process is driving it
+    Stop {
+        run_id: String,
+        /// Let the work that is under way finish first
+        #[arg(long)]
+        gently: bool,
+    },
+    /// Hold a run between two steps, until it is resumed
+    Pause { run_id: String },
+    /// Show or set how long runs are kept, and remove those past that
+    History(History),
     /// List past runs, newest first, or show one
     Runs(Runs),
     /// List the node types, or describe one
@@ -61,18 +75,47 @@ pub struct Run {
     /// A chat turn, for a workflow with a chat input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub message: Option<String>,
-    /// Let this run reach a private address, as in net:localhost:8080; repeatable
-    #[arg(long, value_name = "GRANT")]
-    pub allow: Vec<Grant>,
     /// synchronous, synchronous_pipeline, asynchronous or stategraph (the default)
     #[arg(long, value_name = "ID")]
     pub strategy: Option<Strategy>,
-    /// Print the result as JSON
-    #[arg(long)]
-    pub json: bool,
+    /// Take over the finished steps of a run that failed or was stopped
+    #[arg(long = "continue", value_name = "RUN_ID")]
+    pub continues: Option<String>,
     /// The file's format, in place of detecting it
     #[arg(long)]
     pub format: Option<Format>,
+    #[command(flatten)]
+    pub attending: Attending,
+}
+
+#[derive(Args)]
+pub struct Resume {
+    pub run_id: String,
+    #[command(flatten)]
+    pub attending: Attending,
+}
+
+#[derive(Args)]
+pub struct Attending {
+    /// A file with a JSON list of answers, used for the run's questions in the order asked
+    #[arg(long, value_name = "FILE")]
+    pub answers: Option<PathBuf>,
+    /// Let this run reach a private address, as in net:localhost:8080; repeatable
+    #[arg(long, value_name = "GRANT")]
+    pub allow: Vec<Grant>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct History {
+    /// Remove runs older than this; 0 is no limit
+    #[arg(long, value_name = "N")]
+    pub days: Option<u32>,
+    /// Remove the oldest runs while the database is larger than this; 0 is no limit
+    #[arg(long, value_name = "N")]
+    pub megabytes: Option<u32>,
 }
 
 fn typed_input(argument: &str) -> Result<TypedInput, &'static str> {

@@ -15,8 +15,8 @@ pub fn convert(args: &args::Convert) -> Result<Exit> {
         Some(Written::FlowdropEditor) => Export::EditorJson,
         Some(Written::Bundle) => Export::Bundle,
     };
-    let library = |id: &str| Service::open(&home).and_then(|service| service.saved_workflow(id)).ok().flatten();
-    files::export(file.document(), Some((&file, &args.file)), (&args.output, export), &catalog, &library)?;
+
+    files::export(file.document(), Some((&file, &args.file)), (&args.output, export), &catalog)?;
     Ok(Exit::Done)
 }
 

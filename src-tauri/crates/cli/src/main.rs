@@ -1,10 +1,13 @@
 //! The `runnel` command line: a thin shell over the service.
 
 mod args;
+mod attend;
+mod control;
 mod convert;
 mod diagnostics;
 mod nodes;
 mod output;
+mod prompt;
 mod run;
 mod runs;
 mod validate;
@@ -12,7 +15,7 @@ mod validate;
 use std::process::ExitCode;
 
 use clap::Parser;
-use runnel_service::Error;
+use runnel_service::{Error, Service};
 
 use args::{Cli, Command};
 
@@ -27,12 +30,19 @@ enum Exit {
     Failed = 1,
     /// Before starting: usage, an unreadable file, bad inputs.
     Refused = 2,
+    /// The run waits for an answer.
+    Paused = 3,
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Validate(args) => validate::validate(&args),
         Command::Run(args) => run::run(args),
+        Command::Resume(args) => run::resume(&args),
+        Command::Stop { run_id, gently: false } => control::signal(&run_id, Service::stop_run),
+        Command::Stop { run_id, gently: true } => control::signal(&run_id, Service::cancel_run),
+        Command::Pause { run_id } => control::signal(&run_id, Service::pause_run),
+        Command::History(args) => control::history(&args),
         Command::Runs(args) => runs::runs(&args),
         Command::Nodes(args) => nodes::nodes(&args),
         Command::Convert(args) => convert::convert(&args),

@@ -1,90 +1,110 @@
+use std::collections::VecDeque;
 use std::io::{IsTerminal, stderr};
-use std::time::Duration;
 
-use indicatif::ProgressBar;
 use runnel_service::files::{self, CheckedFile};
 use runnel_service::{
-    Direction, Error, Launch, LiveRun, LogLevel, NodeStatus, PortValue, Result, RunProgress, RunStatus, Service,
-    WorkflowFile, home,
+    Direction, Error, Launch, LiveRun, LogLevel, NodeStatus, OpenQuestion, PortValue, QuestionKind, Result,
+    RunProgress, RunStatus, Service, WorkflowFile, home,
 };
 use serde_json::{Value, json};
 
+use crate::attend::attend;
 use crate::{Exit, args, diagnostics, output};
 
 pub fn run(args: args::Run) -> Result<Exit> {
     let home = home()?;
     // A file that cannot be read must leave the data folder as it was, so the store is opened only afterwards.
     let file = WorkflowFile::read(&args.file, &runnel_service::catalog_at(&home)?)?;
+    let answers = read_answers(&args.attending)?;
     let launch = Launch {
         inputs: args.inputs.as_deref().map(files::read_object).transpose()?.unwrap_or_default(),
         typed: args.typed,
         message: args.message,
-        grants: args.allow,
+        grants: args.attending.allow.clone(),
         strategy: args.strategy,
         waits: true,
+        path: Some(args.file.clone()),
+        continues: args.continues,
         ..Launch::new(file.document().clone())
     };
     let service = Service::open(&home)?;
-    let live = match service.start_run(launch) {
+    match service.start_run(launch) {
+        Ok(live) => see_through(&service, &live.run_id(), Some(live), answers, args.attending.json),
         Err(Error::Invalid(mut errors)) => {
             file.add_lines(&mut errors);
             let checked = CheckedFile { file, diagnostics: errors };
-            if args.json {
+            if args.attending.json {
                 output::print(diagnostics::as_json(&args.file, &checked));
             }
             output::aside(diagnostics::for_people(&args.file, &checked, &stderr()));
-            return Ok(Exit::Failed);
+            Ok(Exit::Failed)
         }
-        started => started?,
-    };
+        Err(error) => Err(error),
+    }
+}
 
-    let progress = service.block_on(follow(live));
+pub fn resume(args: &args::Resume) -> Result<Exit> {
+    let (answers, service) = (read_answers(&args.attending)?, Service::open(&home()?)?);
+    let live = service.resume_run(&args.run_id, &args.attending.allow)?;
+    let run_id = live.as_ref().map_or(args.run_id.clone(), LiveRun::run_id);
+    see_through(&service, &run_id, live, answers, args.attending.json)
+}
+
+fn read_answers(args: &args::Attending) -> Result<VecDeque<Value>> {
+    Ok(args.answers.as_deref().map(files::read_list).transpose()?.unwrap_or_default().into())
+}
+
+fn see_through(
+    service: &Service,
+    run_id: &str,
+    live: Option<LiveRun>,
+    mut answers: VecDeque<Value>,
+    json: bool,
+) -> Result<Exit> {
+    let progress = attend(service, run_id, live, &mut answers)?;
+    // Runs that it started apart would die with this process.
+    let mut attended = vec![run_id.to_owned()];
+    while let Some(other) = service.live_runs().into_iter().find(|other| !attended.contains(&other.run_id())) {
+        attended.push(other.run_id());
+        attend(service, &other.run_id(), Some(other), &mut answers)?;
+    }
+
     let run = &progress.run;
-    let outputs = service.run_outputs(&run.run_id)?;
-    let declared = || file.document().manifest(Direction::Output).map(|entry| entry.name());
+    let (outputs, waiting, document) =
+        (service.run_outputs(run_id)?, service.open_questions(Some(run_id))?, service.run_document(run_id)?);
+    let declared = || document.manifest(Direction::Output).map(|entry| entry.name());
     let absent: Vec<_> = declared().filter(|name| outputs.iter().all(|output| output.port != *name)).collect();
-    if args.json {
-        let mut result = as_json(&progress, &outputs);
+    if json {
+        let mut result = as_json(&progress, &outputs, &waiting);
         result["missing_outputs"] = json!(absent);
         output::print(result);
     } else {
         print_outputs(&outputs, declared().count());
+        run.warnings.iter().for_each(|warning| output::aside(output::harmless(&format!("warning: {warning}"))));
         if let Some(failure) = &run.error {
             let place = failure.node_id.as_ref().map_or(String::new(), |node| format!(" at {node}"));
             let advice =
                 failure.grant.as_ref().map_or(String::new(), |grant| format!("\nTo allow it, add: --allow {grant}"));
             output::complain(format!(
-                "The run failed{place}: {}{advice}\nSee: runnel runs show {}",
-                failure.message, run.run_id
+                "The run failed{place}: {}{advice}\nSee: runnel runs show {run_id}",
+                failure.message
             ));
-        } else if stderr().is_terminal() {
-            sum_up(&service, &progress, &absent)?;
+        } else if run.status == RunStatus::Paused {
+            waiting.iter().for_each(|question| {
+                output::aside(output::harmless(&format!("{} asks: {}", question.node_id, question.message)))
+            });
+            output::aside(format_args!("The run is paused. Go on with: runnel resume {run_id}"));
+        } else if stderr().is_terminal() || run.status == RunStatus::Cancelled {
+            sum_up(service, &progress, &absent)?;
         }
     }
-    Ok(if run.status == RunStatus::Completed { Exit::Done } else { Exit::Failed })
-}
-
-async fn follow(mut live: LiveRun) -> RunProgress {
-    if stderr().is_terminal() {
-        let spinner = ProgressBar::new_spinner();
-        spinner.enable_steady_tick(Duration::from_millis(100));
-        while live.changed().await {
-            let nodes = live.progress().nodes;
-            let running: Vec<_> = nodes
-                .iter()
-                .filter(|node| node.status == NodeStatus::Running)
-                .map(|node| node.node_id.as_str())
-                .collect();
-            let done = nodes.iter().filter(|node| node.executions > 0).count();
-            spinner.set_message(output::harmless(&format!(
-                "{done} of {} nodes done  {}",
-                nodes.len(),
-                running.join(", ")
-            )));
-        }
-        spinner.finish_and_clear();
-    }
-    live.finished().await
+    // The result is out, and stands whether or not this succeeds.
+    service.prune_history(Some(run_id)).err().into_iter().for_each(output::complain);
+    Ok(match run.status {
+        RunStatus::Completed => Exit::Done,
+        RunStatus::Paused => Exit::Paused,
+        _ => Exit::Failed,
+    })
 }
 
 /// A workflow's only output is printed bare, so that it can be piped.
@@ -114,7 +134,7 @@ fn sum_up(service: &Service, progress: &RunProgress, absent: &[&str]) -> Result<
     Ok(())
 }
 
-pub fn as_json(RunProgress { run, nodes }: &RunProgress, outputs: &[PortValue]) -> Value {
+pub fn as_json(RunProgress { run, nodes }: &RunProgress, outputs: &[PortValue], waiting: &[OpenQuestion]) -> Value {
     let skipped: Vec<_> =
         nodes.iter().filter(|node| node.status == NodeStatus::Skipped).map(|node| &node.node_id).collect();
     let nodes = nodes.iter().map(|node| {
@@ -131,9 +151,25 @@ pub fn as_json(RunProgress { run, nodes }: &RunProgress, outputs: &[PortValue]) 
         "error": run.error.as_ref().map(failure),
         "duration_ms": run.duration_ms,
         "nodes": nodes.collect::<Value>(),
-        "waiting": [],
+        "waiting": waiting.iter().map(question).collect::<Value>(),
+        "warnings": run.warnings,
         "nodes_skipped": skipped.len(),
         "skipped_node_ids": skipped,
+    })
+}
+
+fn question(question: &OpenQuestion) -> Value {
+    // An approval is a confirmation like any other, marked as its own flavour (RT-GATE-1).
+    let is_gate = question.kind == QuestionKind::Gate;
+    json!({
+        "id": question.id,
+        "type": if is_gate { QuestionKind::Confirmation } else { question.kind },
+        "node_id": question.node_id,
+        "message": question.message,
+        "gate": is_gate,
+        "run_id": question.run_id,
+        "details": question.details,
+        "action": values(&question.action),
     })
 }
 

@@ -39,6 +39,8 @@ fn summary_as_json(run: &RunSummary) -> Value {
         "started_at": timestamp(run.started_at).to_string(),
         "duration_ms": run.duration_ms,
         "error": run.error.as_ref().map(run::failure),
+        "parent_id": run.parent_id,
+        "continues": run.continues,
     })
 }
 
@@ -55,7 +57,8 @@ fn list(runs: &[RunSummary], json: bool) {
 /// What `run --json` prints, with each node's newest execution added.
 fn run_as_json(service: &Service, run_id: &str) -> Result<Value> {
     let progress = service.run_progress(run_id)?;
-    let mut result = run::as_json(&progress, &service.run_outputs(run_id)?);
+    let mut result = run::as_json(&progress, &service.run_outputs(run_id)?, &service.open_questions(Some(run_id))?);
+    result["called_runs"] = service.called_runs(run_id, 0, u32::MAX)?.iter().map(summary_as_json).collect();
     extend(&mut result, summary_as_json(&progress.run));
     for NodeReport { progress, title, skipped_because, execution } in service.node_reports(run_id)? {
         let node = &mut result["nodes"][&progress.node_id];
@@ -70,6 +73,8 @@ fn run_as_json(service: &Service, run_id: &str) -> Result<Value> {
                 "error": execution.error.as_ref().map(run::failure),
                 "error_routed": execution.error_routed,
                 "log": execution.log,
+                "reused": execution.reused,
+                "waiting_for": execution.waiting_for,
             });
             extend(node, details);
         }
@@ -87,6 +92,8 @@ fn show(service: &Service, run_id: &str) -> Result<()> {
     let run = service.run_summary(run_id)?;
     say(headline(&run));
     run.error.inspect(|failure| say(format_args!("error: {}", failure.message)));
+    run.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+    run.continues.inspect(|earlier| say(format_args!("It continues {earlier}.")));
     for NodeReport { progress, title, skipped_because, execution } in service.node_reports(run_id)? {
         let name = if title == progress.node_id { title } else { format!("{title} ({})", progress.node_id) };
         let time = match progress.executions {
@@ -100,8 +107,17 @@ fn show(service: &Service, run_id: &str) -> Result<()> {
         execution.inputs.iter().for_each(|input| show_value("in ", input));
         execution.outputs.iter().for_each(|output| show_value("out", output));
         execution.log.iter().for_each(|entry| say(format_args!("  {}: {}", word(entry.level), entry.message)));
+        execution.waiting_for.inspect(|question| say(format_args!("  waiting: {question}")));
+        if execution.reused {
+            say("  Taken over from the earlier run.");
+        }
         let handled = if execution.error_routed { " (sent down its error wire)" } else { "" };
         execution.error.inspect(|failure| say(format_args!("  error{handled}: {}", failure.message)));
+    }
+    let called = service.called_runs(run_id, 0, u32::MAX)?;
+    if !called.is_empty() {
+        say("\nIt called:");
+        called.iter().map(headline).for_each(say);
     }
     Ok(())
 }

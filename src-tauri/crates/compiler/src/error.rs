@@ -27,6 +27,8 @@ pub enum StageError {
     ToolNameClash { index: usize, id: String, name: String, first: String, second: String },
     #[error("Node {id} has no executor")]
     NoExecutor { id: String },
+    #[error("{0}")]
+    Call(String),
 }
 
 impl StageError {
@@ -34,7 +36,9 @@ impl StageError {
     pub(crate) fn diagnostic(&self) -> Option<Diagnostic> {
         let node = |index: &usize, id: &String| Target::Node { index: *index as u32, id: id.clone() };
         let (code, rule, target, advice) = match self {
-            Self::NodeWithoutId { .. } | Self::ToolsNotAccepted { .. } | Self::NoExecutor { .. } => return None,
+            Self::NodeWithoutId { .. } | Self::ToolsNotAccepted { .. } | Self::NoExecutor { .. } | Self::Call(_) => {
+                return None;
+            }
             Self::Cycle { path, .. } if path.len() == 1 => return None,
             Self::NoId => ("CMP_WORKFLOW_MISSING_ID", "CMP-3", Target::Workflow, "Give it an \"id\""),
             Self::NoNodes => ("CMP_WORKFLOW_EMPTY", "CMP-3", Target::Nodes, "Add one before running it"),

@@ -3,6 +3,7 @@
 //! Every entry point takes the caller's catalog and lays the workflow's own node types over it, so nothing that a node
 //! stores about its type has a say (CMP-2).
 
+mod calls;
 mod error;
 mod graph;
 pub mod interface;
@@ -41,33 +42,47 @@ pub fn errors(document: &Document, catalog: &Catalog) -> Vec<Diagnostic> {
     examine(document, catalog, |_, _, _| {}).into_iter().filter(Diagnostic::is_error).collect()
 }
 
-fn examine(
-    document: &Document,
-    catalog: &Catalog,
-    lint: fn(&Subject<'_>, Option<&Graph<'_>>, &mut Vec<Diagnostic>),
-) -> Vec<Diagnostic> {
+type Lint = fn(&Subject<'_>, Option<&Graph<'_>>, &mut Vec<Diagnostic>);
+
+fn examine(document: &Document, catalog: &Catalog, lint: Lint) -> Vec<Diagnostic> {
     let catalog = catalog.for_document(document);
     let subject = Subject::new(document, &catalog);
-    let mut found = validate::validate(&subject);
+    let mut found = examine_alone(&subject, lint);
+    found.extend(calls::gather(&subject).err().into_iter().flatten());
+    found
+}
+
+/// Without looking into the workflows that it calls.
+fn examine_alone(subject: &Subject<'_>, lint: Lint) -> Vec<Diagnostic> {
+    let mut found = validate::validate(subject);
     // Past the limits the graph is not analysed, which bounds the work on any file.
-    if document.nodes().len() <= MAX_NODES && document.edges().len() <= MAX_EDGES {
-        let graph = Graph::new(&subject);
+    if subject.nodes.len() <= MAX_NODES && subject.document.edges().len() <= MAX_EDGES {
+        let graph = Graph::new(subject);
         let wiring =
-            graph.as_ref().map_or_else(|cycle| Some(cycle.clone()), |graph| tools::check_wiring(&subject, graph).err());
-        found.extend(graph::precondition_failures(&subject).chain(wiring).filter_map(|stop| stop.diagnostic()));
-        lint(&subject, graph.as_ref().ok(), &mut found);
+            graph.as_ref().map_or_else(|cycle| Some(cycle.clone()), |graph| tools::check_wiring(subject, graph).err());
+        found.extend(graph::precondition_failures(subject).chain(wiring).filter_map(|stop| stop.diagnostic()));
+        lint(subject, graph.as_ref().ok(), &mut found);
     }
     found
 }
 
-/// The stages of CMP-1, in order. A launch validates first (VAL-LAUNCH).
+/// The plan holds those of the workflows that it calls. A launch validates first (VAL-LAUNCH).
 pub fn compile(document: &Document, catalog: &Catalog) -> Result<Plan, CompileError> {
     let catalog = catalog.for_document(document);
     let subject = Subject::new(document, &catalog);
-    if let Some(failure) = graph::precondition_failures(&subject).next() {
-        return Err(failure.into());
+    let mut plan = compile_alone(&subject)?;
+    for (id, called) in calls::gather(&subject).map_err(|mut faults| StageError::Call(faults.remove(0).message))? {
+        plan.called.insert(id, compile_alone(&Subject::new(&called, &catalog.for_document(&called)))?.into());
     }
-    let graph = Graph::new(&subject)?;
-    tools::check_wiring(&subject, &graph)?;
-    Ok(plan::build(&subject, &graph, &Loops::find(&graph))?)
+    Ok(plan)
+}
+
+/// The stages of CMP-1, in order.
+fn compile_alone(subject: &Subject<'_>) -> Result<Plan, StageError> {
+    if let Some(failure) = graph::precondition_failures(subject).next() {
+        return Err(failure);
+    }
+    let graph = Graph::new(subject)?;
+    tools::check_wiring(subject, &graph)?;
+    plan::build(subject, &graph, &Loops::find(subject, &graph))
 }

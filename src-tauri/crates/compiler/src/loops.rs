@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use fixedbitset::FixedBitSet;
 
 use crate::graph::{EdgeKind, Graph};
+use crate::subject::Subject;
 
 pub(crate) struct FoundLoop {
     /// Several when loops were merged; the first is the loop's key.
@@ -18,10 +19,10 @@ pub(crate) struct FoundLoop {
 pub(crate) struct Loops(pub Vec<FoundLoop>);
 
 impl Loops {
-    pub fn find(graph: &Graph<'_>) -> Self {
+    pub fn find(subject: &Subject<'_>, graph: &Graph<'_>) -> Self {
         let count = graph.order.len();
-        let mut bodies = Vec::new();
-        for head in (0..count).filter(|node| graph.runs(*node)) {
+        let mut bodies: Vec<(&str, usize, FixedBitSet)> = Vec::new();
+        for head in graph.order.iter().rev().copied().filter(|node| graph.runs(*node)) {
             let tails: Vec<_> = graph
                 .incoming(head)
                 .filter(|link| link.kind == EdgeKind::Loopback && graph.runs(link.source))
@@ -31,6 +32,13 @@ impl Loops {
                     |node: &usize| tails.iter().any(|tail| graph.descendants[*node].contains(tail.source));
                 let mut body = FixedBitSet::with_capacity(count);
                 body.extend(graph.descendants[head].ones().filter(reaches_tail).chain([head]));
+                // A ForEach is left by its head, so its body leads nowhere forward. It still lies inside any loop that its
+                // head does, or the two would seem to overlap.
+                for (_, inner, inner_body) in &bodies {
+                    if subject.iterates(*inner) && body.contains(*inner) {
+                        body.union_with(inner_body);
+                    }
+                }
                 bodies.push((first.edge.target(), head, body));
             }
         }

@@ -50,6 +50,10 @@ impl<'a> Subject<'a> {
         }
     }
 
+    pub fn iterates(&self, node: usize) -> bool {
+        self.instances[node].is_some_and(|instance| instance.definition.processor.iterates)
+    }
+
     /// A node as a message names it, whether or not it exists.
     pub fn describe(&self, id: &str) -> String {
         self.node(id).map_or_else(|| format!("\"{}\"", runnel_model::value::excerpt(id)), NodeRef::describe)

@@ -27,13 +27,17 @@ pub enum NodeState {
     Completed,
     Failed,
     Skipped,
+    /// By a question or a timer.
+    Interrupted,
 }
 
 impl Directory {
     pub fn add(&mut self, record: &Record) {
         let only = |state| Tally { state, ..Tally::default() };
         let (node, tally) = match record {
-            Record::Started(execution) => (execution.node, only(NodeState::Running)),
+            Record::Started { execution, .. } => (execution.node, only(NodeState::Running)),
+            Record::Waiting(execution, _) => (execution.node, only(NodeState::Interrupted)),
+            Record::Answered { node, .. } => (*node, only(NodeState::Waiting)),
             Record::Skipped { node, .. } => (*node, only(NodeState::Skipped)),
             Record::Finished(execution, result) => {
                 let completed = matches!(result, Recorded::Completed(_));

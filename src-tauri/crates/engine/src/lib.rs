@@ -5,6 +5,7 @@
 
 mod directory;
 mod record;
+mod recovery;
 mod scheduler;
 mod strategy;
 
@@ -13,5 +14,6 @@ pub use record::{
     Blocked, Ending, Execution, Fault, Input, JobId, Json, Micros, OutputKey, Record, Recorded, Round, SkipCause,
     Source, Status, ValueRef,
 };
-pub use scheduler::{Arrival, Effect, Event, Job, Outcome, Scheduler, Settings};
+pub use recovery::{Diverged, Recovered, Recovery};
+pub use scheduler::{Arrival, Effect, Event, Job, Outcome, Report, Resumed, Scheduler, Settings, Turn};
 pub use strategy::{Capabilities, LoopNotSupported, Strategy, UnknownStrategy};

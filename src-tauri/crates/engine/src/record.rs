@@ -5,8 +5,9 @@
 use std::sync::Arc;
 
 use runnel_compiler::plan::InputSlot;
-use runnel_model::{LogLevel, Name, NodeError, Shared};
+use runnel_model::{Answer, LogLevel, Name, NodeError, Question};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde_json::Value;
 
 /// Rises with each job that starts.
 pub type JobId = u64;
@@ -16,7 +17,11 @@ pub type Micros = u64;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Record {
     /// An attempt that reaches outside the app is about to start.
-    Started(Execution),
+    Started {
+        execution: Execution,
+        /// Safe to do twice, such as a GET, so a crash leaves nothing to ask.
+        repeatable: bool,
+    },
     Finished(Execution, Recorded),
     /// At the end of the run, for a node that no round ran (BR-7).
     Skipped {
@@ -24,6 +29,13 @@ pub enum Record {
         cause: SkipCause,
     },
     Ended(Ending),
+    /// The job has left its pass, and the rest of the run goes on without it (INT-1).
+    Waiting(Execution, Json<Question>),
+    Answered {
+        job: JobId,
+        node: usize,
+        answer: Json<Answer>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -40,6 +52,10 @@ pub struct Execution {
     /// By reference, so that no value is stored twice. Settings and defaults are in the plan.
     pub inputs: Vec<Input>,
     pub log: Vec<(LogLevel, String)>,
+    /// Its result was taken from the run that this one continues.
+    pub reused: bool,
+    /// It ended the whole run on purpose (ERR-5).
+    pub stops: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,15 +105,15 @@ pub enum ValueRef {
 
 /// A value that is stored as its JSON text, since the journal's encoding does not describe itself.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Json(pub Shared);
+pub struct Json<T = Value>(pub Arc<T>);
 
-impl Serialize for Json {
+impl<T: Serialize> Serialize for Json<T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         to.serialize_bytes(&serde_json::to_vec(&*self.0).map_err(ser::Error::custom)?)
     }
 }
 
-impl<'de> Deserialize<'de> for Json {
+impl<'de, T: de::DeserializeOwned> Deserialize<'de> for Json<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let text = <&[u8]>::deserialize(from)?;
         serde_json::from_slice(text).map(|value| Self(Arc::new(value))).map_err(de::Error::custom)
@@ -149,6 +165,10 @@ pub enum Blocked {
     Superseded,
     /// Its source last ran in an earlier round (SG-19).
     RoundBehind,
+    /// It leaves a ForEach for each item, and there was none left.
+    NoItem,
+    /// It leaves a ForEach after the last item, which was not reached.
+    ItemsLeft,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -157,6 +177,7 @@ pub struct Ending {
     pub at: Micros,
     /// The node whose failure nothing handled (ERR-9).
     pub failure: Option<(usize, Fault)>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

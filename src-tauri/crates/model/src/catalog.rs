@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::calls::{self, Finder};
 use crate::derive::{NodeDefinition, NodeMetadata, Unbuildable};
 use crate::document::{Document, NodeRef};
 use crate::instance::Instance;
@@ -22,6 +23,9 @@ pub struct Catalog {
     processors: Arc<IndexMap<String, Arc<ProcessorSpec>>>,
     entries: IndexMap<String, Arc<Entry>>,
     lanes: Arc<PortConfig>,
+    workflows: Option<Finder>,
+    /// What one workflow's own additions were laid over, so that they never reach another.
+    base: Option<Arc<Catalog>>,
 }
 
 #[derive(Debug)]
@@ -52,6 +56,7 @@ impl Catalog {
 
     /// Lays the user's node types over these.
     pub fn with_node_types(mut self, node_types: impl IntoIterator<Item = NodeType>) -> Self {
+        self.base = None;
         for node_type in node_types {
             self.insert(node_type, None);
         }
@@ -60,7 +65,7 @@ impl Catalog {
 
     /// Ports depend on the lanes, so every node type is built afresh (SCH-41).
     pub fn with_lanes(mut self, lanes: PortConfig) -> Self {
-        self.lanes = Arc::new(lanes);
+        (self.lanes, self.base) = (Arc::new(lanes), None);
         for entry in std::mem::take(&mut self.entries).into_values() {
             self.insert(entry.node_type.clone(), entry.malformed.clone());
         }
@@ -69,6 +74,54 @@ impl Catalog {
 
     /// This catalog under the node types that came with `document`, which may tighten a gate but not loosen it.
     pub fn for_document(&self, document: &Document) -> Cow<'_, Self> {
+        let base = self.base.as_deref().unwrap_or(self);
+        let mut catalog = base.with_accompanying(document);
+        for node_type_id in document.nodes().filter_map(NodeRef::node_type_id) {
+            base.add_called(&mut catalog, node_type_id);
+        }
+        if let Cow::Owned(own) = &mut catalog {
+            own.base = Some(self.base.clone().unwrap_or_else(|| Arc::new(self.clone())));
+        }
+        catalog
+    }
+
+    /// Looks here for the workflows that others call, before wherever it looked so far.
+    pub fn with_workflows(self, find: impl Fn(&str) -> Option<Document> + Send + Sync + 'static) -> Self {
+        let base = self.base.as_deref().cloned().unwrap_or(self);
+        let further = base.workflows.clone();
+        Self { workflows: Some(Finder(Arc::new(move |id| find(id).or_else(|| further.as_ref()?.0(id))))), ..base }
+    }
+
+    pub fn workflow(&self, id: &str) -> Option<Document> {
+        self.workflows.as_ref()?.0(id)
+    }
+
+    /// Where a node type runs a workflow, makes the processor that does, and the node type too if nobody has it.
+    fn add_called(&self, catalog: &mut Cow<'_, Self>, node_type_id: &str) -> Option<()> {
+        let known = catalog
+            .node_type(node_type_id)
+            .filter(|known| known.executor_plugin.starts_with(calls::PROCESSOR_PREFIX))
+            .cloned();
+        let id = match &known {
+            Some(known) if catalog.processor(&known.executor_plugin).is_some() => return None,
+            Some(known) => known.executor_plugin.strip_prefix(calls::PROCESSOR_PREFIX)?,
+            None => node_type_id
+                .strip_prefix(calls::NODE_TYPE_PREFIX)
+                .filter(|_| catalog.node_type(node_type_id).is_none())?,
+        };
+        let called = self.workflow(id)?;
+        let processor = calls::processor(id, &called, &self.with_accompanying(&called));
+        let catalog = catalog.to_mut();
+        // Any of them may have been built before, and found to lack this processor.
+        let presets = catalog.node_types().filter(|preset| preset.executor_plugin == processor.id).cloned();
+        let mut presets: Vec<_> = presets.collect();
+        presets.extend(known.is_none().then(|| calls::node_type(node_type_id, &called, &processor)));
+        presets.into_iter().for_each(|preset| catalog.insert(preset, None));
+        Arc::make_mut(&mut catalog.processors).insert(processor.id.clone(), Arc::new(processor));
+        Some(())
+    }
+
+    fn with_accompanying(&self, document: &Document) -> Cow<'_, Self> {
         let mut catalog = Cow::Borrowed(self);
         for written in document.node_types().iter().filter(|written| !text(&written["id"]).is_empty()) {
             match NodeType::deserialize(written) {

@@ -151,6 +151,13 @@ impl<'a> Instance<'a> {
         ports
     }
 
+    /// The id of the workflow that this node runs, if it runs one.
+    pub fn callee(self) -> Option<&'a str> {
+        let processor = &self.definition.processor;
+        let by_setting = || self.setting(processor.calls?).as_str();
+        processor.id.strip_prefix(crate::calls::PROCESSOR_PREFIX).or_else(by_setting).filter(|id| !id.is_empty())
+    }
+
     /// ERR-11.
     pub fn max_retries(self) -> u32 {
         self.node.raw_config()[reserved::MAX_RETRIES].as_f64().map_or(0, |retries| retries as u32)

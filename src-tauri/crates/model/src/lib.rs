@@ -1,6 +1,7 @@
 //! Documents as written, processor descriptions, the catalog, lanes, port derivation and diagnostics.
 
 pub mod branch;
+pub mod calls;
 mod catalog;
 pub mod constraints;
 mod derive;
@@ -14,6 +15,7 @@ mod node_type;
 mod node_type_form;
 mod php;
 mod processor;
+mod question;
 pub mod reserved;
 pub mod value;
 
@@ -28,4 +30,5 @@ pub use lanes::PortConfig;
 pub use node_type::{Governance, NodeType, OutputSettings, ParameterSettings, Policy};
 pub use node_type_form::{NodeTypeForm, OutputRow, ParameterRow, ReservedRow, SchemaUnavailable};
 pub use processor::{Effect, EngineChoice, ExpressionSite, ExpressionText, ProcessorSpec, Role, Scope, ToolUse};
+pub use question::{Answer, Question, QuestionKind};
 pub use value::{Name, Shared};

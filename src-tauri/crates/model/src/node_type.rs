@@ -105,9 +105,14 @@ impl Governance {
         [Self::WAIVE, Self::REQUIRE].into_iter().filter(granted).collect()
     }
 
+    /// RT-GATE-9.
+    pub fn allows_escalation(&self) -> bool {
+        self.dynamic_controls.iter().flatten().any(|control| control == "escalate")
+    }
+
     /// Whether a node asks when its author made no choice.
     pub fn asks(&self, effect: Effect) -> bool {
-        self.policy.map_or(effect != Effect::None, |policy| policy == Policy::Ask)
+        self.policy.map_or(matches!(effect, Effect::Internal | Effect::External), |policy| policy == Policy::Ask)
     }
 }
 

@@ -28,6 +28,10 @@ pub struct ProcessorSpec {
     pub effect: Effect,
     pub tools: ToolUse,
     pub expressions: Vec<ExpressionSite>,
+    /// Takes its `items` one round at a time, as the head of a loop (SG-4).
+    pub iterates: bool,
+    /// The setting that names a workflow which it runs.
+    pub calls: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -52,6 +56,15 @@ pub enum Effect {
     Internal,
     /// Reaches outside the app, so the journal is committed before it starts.
     External,
+    /// Runs other workflows. It has no effect of its own: theirs are gated and recorded where they happen.
+    Delegated,
+}
+
+impl Effect {
+    /// Whether its jobs wait alongside others, rather than running inline.
+    pub fn waits(self) -> bool {
+        matches!(self, Self::External | Self::Delegated)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -75,6 +88,8 @@ impl ProcessorSpec {
             effect: Effect::default(),
             tools: ToolUse::default(),
             expressions: Vec::new(),
+            iterates: false,
+            calls: None,
         }
     }
 

@@ -4,6 +4,8 @@ pub const TRIGGER: &str = "trigger";
 pub const LOOP_BACK: &str = "loop_back";
 pub const TOOL: &str = "tool";
 pub const ERROR: &str = "error";
+/// Where the node type grants it, a true value here makes one execution ask for approval (RT-GATE-9).
+pub const ESCALATE: &str = "require_confirmation";
 pub const UNIFIED_INPUT: &str = "input";
 pub const UNIFIED_OUTPUT: &str = "output";
 

@@ -1,16 +1,21 @@
 //! The built-in processors: a file each, in folders by category, and a line each in [`Registry::builtin`].
 
 mod data;
+mod driver;
 mod helpers;
 mod inputs;
 mod logic;
 mod network;
 mod outputs;
+mod people;
 mod processor;
 mod registry;
 mod support;
 mod text;
+mod timing;
+mod workflows;
 
+pub use driver::{CallStatus, Called, Driver, Turn};
 pub use processor::{AsyncFn, Executor, Host, InlineFn, Processor, RunInfo};
 pub use registry::Registry;
 pub use text::markdown::markdown_to_html;

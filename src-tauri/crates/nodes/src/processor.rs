@@ -4,6 +4,7 @@ use futures_util::future::BoxFuture;
 use runnel_connectors::http::{HttpClient, NetworkAccess};
 use runnel_model::{LogLevel, NodeError, NodeType, Outputs, Params, ProcessorSpec, Shared};
 
+use crate::Driver;
 use crate::support::allowance::Allowance;
 
 /// One kind of work that a node can do.
@@ -17,6 +18,11 @@ pub trait Processor: Send + Sync {
     /// Called once for each node of a plan. `fixed` holds only the parameters that no wire or launch input can change.
     /// A fault found here is reported when the node runs.
     fn prepare(&self, fixed: &Params) -> Executor;
+
+    /// Whether doing this twice is as harmless as doing it once, so that after a crash nobody need be asked.
+    fn is_repeatable(&self, _params: &Params) -> bool {
+        false
+    }
 }
 
 pub type InlineFn = dyn Fn(&Params, &dyn Host) -> Result<Outputs, NodeError> + Send + Sync;
@@ -59,6 +65,11 @@ pub trait Host: Send + Sync {
     fn log(&self, level: LogLevel, message: &str);
 
     fn run(&self) -> &RunInfo;
+
+    /// A host that only evaluates a node, outside any run, has none.
+    fn driver(&self) -> Result<&dyn Driver, NodeError> {
+        Err(NodeError::new("This node works only as part of a run."))
+    }
 }
 
 #[derive(Debug, Clone, Default)]

@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use runnel_model::{Catalog, NodeType, ProcessorSpec};
+use runnel_model::{Catalog, NodeType, Params, ProcessorSpec, calls};
 
-use crate::{Processor, data, helpers, inputs, logic, network, outputs, text};
+use crate::{Executor, Processor, data, helpers, inputs, logic, network, outputs, people, text, timing, workflows};
 
 fn builtin_processors() -> Vec<Arc<dyn Processor>> {
     vec![
@@ -18,6 +18,8 @@ fn builtin_processors() -> Vec<Arc<dyn Processor>> {
         Arc::new(logic::boolean_gateway::BooleanGateway),
         Arc::new(logic::switch_gateway::SwitchGateway),
         Arc::new(logic::a_or_b::AOrB),
+        Arc::new(logic::for_each::ForEach),
+        Arc::new(logic::stop::Stop),
         Arc::new(data::data_mapper::DataMapper),
         Arc::new(data::data_extractor::DataExtractor),
         Arc::new(data::data_shaper::DataShaper),
@@ -31,6 +33,7 @@ fn builtin_processors() -> Vec<Arc<dyn Processor>> {
         Arc::new(data::message_to_data::MessageToData),
         Arc::new(data::data_to_dataframe::DataToDataframe),
         Arc::new(data::dataframe_operations::DataframeOperations),
+        Arc::new(data::state_storage::StateStorage),
         Arc::new(text::prompt_template::PromptTemplate),
         Arc::new(text::text_processor::TextProcessor),
         Arc::new(text::split_text::SplitText),
@@ -38,6 +41,16 @@ fn builtin_processors() -> Vec<Arc<dyn Processor>> {
         Arc::new(text::html_to_markdown::HtmlToMarkdown),
         Arc::new(text::markdown_extractor::MarkdownExtractor),
         Arc::new(network::http_request::HttpRequest),
+        Arc::new(people::confirmation::Confirmation),
+        Arc::new(people::choice_input::ChoiceInput),
+        Arc::new(people::text_question::TextQuestion),
+        Arc::new(people::form_input::FormInput),
+        Arc::new(timing::delay::Delay),
+        Arc::new(timing::schedule::Schedule),
+        Arc::new(timing::rate_limit::RateLimit),
+        Arc::new(workflows::workflow_executor::WorkflowExecutor),
+        Arc::new(workflows::results_retriever::ResultsRetriever),
+        Arc::new(workflows::run_for_each::RunForEach),
         Arc::new(helpers::note::Note),
         Arc::new(helpers::stand_in::StandIn),
         Arc::new(helpers::date_time::DateTime),
@@ -83,6 +96,12 @@ impl Registry {
     pub fn catalog(&self) -> Catalog {
         let entries = || self.entries.iter();
         Catalog::new(entries().map(|entry| entry.spec.clone()), entries().map(|entry| entry.node_type.clone()))
+    }
+
+    /// Also for a workflow as a node, whose processor no registry lists.
+    pub fn prepare(&self, processor_id: &str, fixed: &Params) -> Option<Executor> {
+        let called = || processor_id.starts_with(calls::PROCESSOR_PREFIX).then(workflows::workflow_node::executor);
+        self.get(processor_id).map(|processor| processor.prepare(fixed)).or_else(called)
     }
 
     pub fn get(&self, processor_id: &str) -> Option<&Arc<dyn Processor>> {

@@ -1,63 +1,252 @@
-//! Carries out the scheduler's effects, and feeds it what comes of them.
+//! Carries out the scheduler's effects, and feeds it what comes of them: results, answers, timers and signals.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::time::Duration;
 
-use runnel_engine::{Effect, Event, Scheduler};
-use runnel_store::Error;
+use runnel_engine::{Effect, Event, Job, JobId, Outcome, Recovered, Scheduler};
+use runnel_model::{Answer, Direction, Params, Question, QuestionKind};
+use runnel_store::runs::{self, Signal, Summary, questions};
+use serde_json::Value;
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use crate::Stop;
-use crate::door::Door;
+use crate::door::{Admitted, Door};
 use crate::recorder::Recorder;
+use crate::run::Run;
+use crate::{Error, calls, lock, now};
 
-/// Returns once the run's ending is committed, or its journal can no longer be written.
-pub(crate) async fn drive(
-    mut scheduler: Scheduler,
+/// A called run waits in place for a timer this near. For anything later it gives its caller's job back.
+const SHORT_WAIT: i64 = 60_000;
+/// The wall clock is looked at this often, since a machine that sleeps stops the other.
+const LONGEST_SLEEP: i64 = 1_000;
+
+pub(crate) struct Driver {
+    scheduler: Scheduler,
     door: Arc<Door>,
-    recorder: &mut Recorder,
-    stop: &Stop,
-) -> Result<(), Error> {
-    let (mut effects, mut inline, mut waiting) = (Vec::new(), VecDeque::new(), Vec::new());
-    // Dropping this aborts whatever is still in flight.
-    let mut in_flight = JoinSet::new();
-    let (mut event, mut arrived) = (Event::Start, false);
-    recorder.start_clock();
-    loop {
-        let now = recorder.now();
-        scheduler.handle(now, event, &mut effects);
-        for effect in effects.drain(..) {
-            match effect {
-                Effect::Record(record) => recorder.push(record)?,
-                Effect::Execute(job) if door.is_inline(job.node) => inline.push_back(job),
-                Effect::Execute(job) => waiting.push(job),
-            }
-        }
-        if scheduler.has_ended() {
-            drop(in_flight);
-            return recorder.commit().await;
-        }
+    recorder: Recorder,
+    doorbell: watch::Receiver<()>,
+    effects: Vec<Effect>,
+    /// To be fed to the scheduler, in order.
+    events: VecDeque<Event>,
+    /// Jobs to put through the door.
+    queue: VecDeque<Job>,
+    /// Jobs that start once what has been recorded is on disk.
+    cleared: Vec<(Job, Params)>,
+    /// Dropping this aborts whatever is still in it.
+    in_flight: JoinSet<Event>,
+    /// While there is one, no job starts (INT-5).
+    signal: Option<Signal>,
+    /// When a timer or an expiry is next due.
+    deadline: Option<i64>,
+}
 
-        if inline.is_empty() {
-            // Commit before acting: after a crash, every effect that may have happened is on record.
-            recorder.commit().await?;
-        } else if arrived || recorder.is_due(now) {
-            recorder.commit_behind().await?;
+impl Driver {
+    pub fn new(Run { recovered: Recovered { scheduler, effects, in_doubt }, door, recorder, is_resumed }: Run) -> Self {
+        let doubts =
+            in_doubt.iter().map(|job| Event::Finished(job.id, Outcome::Interrupt(door.doubt(job).into()).into()));
+        let (events, mut doorbell) = (doubts.collect(), door.tree.doorbell());
+        let (queue, cleared, in_flight) = Default::default();
+        if is_resumed {
+            doorbell.mark_changed();
         }
-        arrived = false;
-
-        event = if stop.asked.load(Ordering::Relaxed) {
-            Event::Cancel
-        } else if let Some(job) = inline.pop_front() {
-            door.run_inline(&job)
-        } else {
-            waiting.drain(..).for_each(|job| _ = in_flight.spawn(door.clone().run(job)));
-            arrived = true;
-            tokio::select! {
-                Some(Ok(finished)) = in_flight.join_next() => finished,
-                () = stop.wake.notified() => Event::Cancel,
-            }
+        let mut driver = Self {
+            scheduler,
+            door,
+            recorder,
+            doorbell,
+            effects,
+            events,
+            queue,
+            cleared,
+            in_flight,
+            signal: None,
+            deadline: None,
         };
+        // What a called run did meanwhile is in its own journal, so it is looked at again.
+        driver.wake_calls(|_| true);
+        driver.deadline = driver.next_deadline();
+        driver
     }
+
+    /// Returns once the run's ending is committed; for a called run, also once it has to wait for long.
+    pub async fn drive(&mut self) -> Result<(), Error> {
+        // An effect's result commits on arrival.
+        let mut has_arrived = false;
+        loop {
+            self.carry_out()?;
+            if self.scheduler.has_ended() {
+                self.in_flight.abort_all();
+                self.recorder.set_outputs(|| declared_outputs(&self.door, &self.scheduler));
+                return self.recorder.commit().await;
+            }
+            if self.doorbell.has_changed().unwrap_or(false) {
+                self.read_mail()?;
+            }
+            if self.events.is_empty() && self.deadline.is_some_and(|deadline| deadline <= now()) {
+                self.keep_deadlines()?;
+            }
+
+            let time = self.recorder.now();
+            if let Some(event) = self.events.pop_front() {
+                self.recorder.set_paused(None);
+                self.scheduler.handle(time, event, &mut self.effects);
+            } else if let Some(job) = self.signal.is_none().then(|| self.queue.pop_front()).flatten() {
+                let is_inline = self.door.is_inline(job.node);
+                if is_inline && std::mem::take(&mut has_arrived) || self.recorder.is_due(time) {
+                    self.recorder.commit_behind().await?;
+                }
+                match self.door.admit(&job) {
+                    Admitted::Done(report) => self.events.push_back(Event::Finished(job.id, report)),
+                    Admitted::Acts { params, repeatable } => {
+                        self.events.push_back(Event::Acting { job: job.id, repeatable });
+                        self.cleared.push((job, params));
+                    }
+                }
+            } else if self.wait().await? {
+                has_arrived = true;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn carry_out(&mut self) -> Result<(), Error> {
+        let mut waits_changed = false;
+        for effect in self.effects.drain(..) {
+            match effect {
+                Effect::Execute(job) => self.queue.push_back(job),
+                Effect::Record(record) => {
+                    waits_changed |=
+                        matches!(record, runnel_engine::Record::Waiting(..) | runnel_engine::Record::Answered { .. });
+                    self.recorder.push(&record)?;
+                }
+            }
+        }
+        if waits_changed {
+            self.deadline = self.next_deadline();
+        }
+        Ok(())
+    }
+
+    /// Until something happens. False if this is a called run that should rather be left paused.
+    async fn wait(&mut self) -> Result<bool, Error> {
+        let is_idle = self.cleared.is_empty() && self.in_flight.is_empty();
+        if is_idle && self.signal == Some(Signal::Cancel) {
+            self.events.push_back(Event::Cancel);
+            return Ok(true);
+        }
+        self.recorder.set_paused(is_idle.then(|| Summary { wake_at: self.deadline, ..Summary::of(runs::PAUSED) }));
+        // Commit before acting: after a crash, every effect that may have happened is on record.
+        self.recorder.commit().await?;
+        for (job, params) in self.cleared.drain(..) {
+            self.in_flight.spawn(self.door.clone().act(job, params));
+        }
+
+        let is_soon = |(_, question): (&Job, &Question)| {
+            question.kind == QuestionKind::Timer && question.wake_at.is_some_and(|at| at - now() < SHORT_WAIT)
+        };
+        if is_idle && !self.door.is_root() && (self.signal.is_some() || !self.scheduler.waiting().all(is_soon)) {
+            return Ok(false);
+        }
+        let sleep =
+            self.deadline.map(|deadline| Duration::from_millis((deadline - now()).clamp(0, LONGEST_SLEEP) as u64));
+        tokio::select! {
+            Some(Ok(finished)) = self.in_flight.join_next() => self.events.push_back(finished),
+            _ = self.doorbell.changed() => self.doorbell.mark_changed(),
+            () = tokio::time::sleep(sleep.unwrap_or_default()), if sleep.is_some() => {}
+        }
+        Ok(true)
+    }
+
+    fn read_mail(&mut self) -> Result<(), Error> {
+        self.doorbell.mark_unchanged();
+        let door = self.door.clone();
+        let (tree, run_id) = (&door.tree, &door.info.run_id);
+        if let Some(error) = door.is_root().then(|| lock(&tree.broken).take()).flatten() {
+            return Err(error);
+        }
+        let (signal, answers) = tree.store().read(|connection| -> Result<_, Error> {
+            Ok((runs::signal(connection, &tree.root_id)?, questions::answered(connection, &tree.root_id)?))
+        })?;
+        for row in answers {
+            match row.answer {
+                Some((value, at)) if row.run_id == *run_id => {
+                    let answer = Answer { question_id: row.asked.id, value, at, automatic: false };
+                    self.events.push_back(Event::Answer(row.asked.job, answer.into()));
+                }
+                _ => self.wake_calls(|job| row.run_id.starts_with(&calls::id_prefix(run_id, job))),
+            }
+        }
+
+        let was_paused = self.signal == Some(Signal::Pause);
+        self.signal = signal.filter(|signal| *signal != Signal::Resume);
+        match signal {
+            Some(Signal::Stop) => self.events.push_back(Event::Cancel),
+            Some(Signal::Resume) if door.is_root() => self.recorder.clear_resume_signal(),
+            _ => {}
+        }
+        if was_paused && self.signal.is_none() {
+            self.wake_calls(|_| true);
+        }
+        Ok(())
+    }
+
+    fn wake_calls(&mut self, wanted: impl Fn(&Job) -> bool) {
+        let calls =
+            self.scheduler.waiting().filter(|(job, question)| question.kind == QuestionKind::Child && wanted(job));
+        self.events.extend(calls.map(|(job, _)| wake(job.id)));
+    }
+
+    fn next_deadline(&self) -> Option<i64> {
+        self.scheduler.waiting().flat_map(|(_, question)| [question.wake_at, question.expires_at]).flatten().min()
+    }
+
+    fn keep_deadlines(&mut self) -> Result<(), Error> {
+        let time = now();
+        let is_past = |at: Option<i64>| at.is_some_and(|at| at <= time);
+        self.events.extend(
+            self.scheduler.waiting().filter(|(_, question)| is_past(question.wake_at)).map(|(job, _)| wake(job.id)),
+        );
+        if self.scheduler.waiting().any(|(_, question)| is_past(question.expires_at)) {
+            // After this no answer can slip in, so one that came just in time is found, and counts.
+            self.door.tree.store().write(move |connection| questions::expire(connection, time))?;
+            self.read_mail()?;
+            let is_answered =
+                |job: &Job| self.events.iter().any(|event| matches!(event, Event::Answer(id, _) if *id == job.id));
+            let lapsed =
+                self.scheduler.waiting().find(|(job, question)| is_past(question.expires_at) && !is_answered(job));
+            // INT-18.
+            if let Some((job, _)) = lapsed {
+                self.recorder
+                    .warn(format!("Nobody answered for {} in time.", self.door.plan.nodes[job.node].describe()));
+                self.events.push_back(Event::Cancel);
+            }
+        }
+        Ok(())
+    }
+
+    /// The store still has the run as it last stood, so it can be resumed once the fault is mended.
+    pub fn give_up(&mut self, cause: &Error) {
+        self.in_flight.abort_all();
+        self.recorder.publish_halt(cause);
+    }
+
+    pub fn row(&self) -> runs::RunRow {
+        self.recorder.subscribe().borrow().row.clone()
+    }
+}
+
+fn wake(job: JobId) -> Event {
+    Event::Answer(job, Answer { question_id: String::new(), value: Value::Null, at: now(), automatic: true }.into())
+}
+
+/// MAN-17, for a caller.
+fn declared_outputs(door: &Door, scheduler: &Scheduler) -> Value {
+    let entries = door.plan.document.manifest(Direction::Output);
+    entries
+        .filter_map(|entry| {
+            Some((entry.name(), Value::clone(scheduler.output(door.plan.position(entry.node_id())?, entry.port())?)))
+        })
+        .collect()
 }

@@ -1,37 +1,52 @@
 //! Drives runs on tokio: the engine decides, the journal records, and then the nodes are called.
 
+mod calls;
 mod door;
 mod driver;
+mod launch;
+mod limiter;
 mod recorder;
+mod reuse;
+mod run;
+mod tree;
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 
 use runnel_compiler::Plan;
-use runnel_compiler::interface::InitialData;
-use runnel_compiler::plan::PLAN_VERSION;
 use runnel_connectors::http::HttpClient;
-use runnel_engine::{Directory, Scheduler, Settings, Strategy};
-use runnel_model::Grant;
-use runnel_nodes::{Registry, RunInfo};
-use runnel_store::Store;
-use runnel_store::runs::{self, NewRun, RunRow, Summary};
-use serde_json::{Value, json};
-use tokio::sync::{Notify, watch};
+use runnel_engine::Directory;
+use runnel_nodes::Registry;
+use runnel_store::runs::{self, RunRow};
+use runnel_store::{Ownership, Store};
+use tokio::sync::watch;
 
-use door::Door;
-use recorder::Recorder;
+pub use launch::{Start, Terms};
+use run::Run;
+use tree::Tree;
 
-/// A run that has been checked and compiled, and is ready to start.
-#[derive(Debug, Clone)]
-pub struct Start {
-    pub plan: Arc<Plan>,
-    pub initial: InitialData,
-    pub strategy: Strategy,
-    pub settings: Settings,
-    pub grants: Vec<Grant>,
-    pub library_id: Option<String>,
+/// How soon an answer or a signal from another process is noticed.
+const MAIL_INTERVAL: Duration = Duration::from_millis(100);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] runnel_store::Error),
+    #[error("This run cannot go on with this version of Runnel, because {0}. It was left as it is.")]
+    Unresumable(String),
+}
+
+impl From<runnel_store::SqlError> for Error {
+    fn from(error: runnel_store::SqlError) -> Self {
+        Self::Store(error.into())
+    }
+}
+
+impl From<runnel_engine::Diverged> for Error {
+    fn from(diverged: runnel_engine::Diverged) -> Self {
+        Self::Unresumable(diverged.to_string())
+    }
 }
 
 /// What has been committed of a run so far. Nothing is shown that a crash could take back.
@@ -46,95 +61,119 @@ pub struct RunHandle {
     pub plan: Arc<Plan>,
     /// Closed once the run has ended.
     pub progress: watch::Receiver<Progress>,
-    stop: Arc<Stop>,
-}
-
-impl RunHandle {
-    /// Drops the work in flight, and ends the run as cancelled.
-    pub fn stop(&self) {
-        self.stop.asked.store(true, Ordering::Relaxed);
-        self.stop.wake.notify_one();
-    }
-}
-
-/// A flag for a run that is computing, and a signal for one that is waiting.
-#[derive(Default)]
-struct Stop {
-    asked: AtomicBool,
-    wake: Notify,
 }
 
 #[derive(Clone)]
-pub struct Runtime {
+pub struct Runtime(Arc<Shared>);
+
+struct Shared {
     store: Store,
     registry: Registry,
-    http: Arc<HttpClient>,
+    http: HttpClient,
+    limiter: limiter::Limiter,
     tokio: tokio::runtime::Handle,
-    live: Arc<Mutex<HashMap<String, RunHandle>>>,
+    /// The outermost runs that this process owns.
+    live: Mutex<HashMap<String, (RunHandle, Arc<Tree>)>>,
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Unix milliseconds.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
 }
 
 impl Runtime {
     pub fn new(store: Store, registry: Registry, tokio: tokio::runtime::Handle) -> Self {
-        Self { store, registry, http: Arc::new(HttpClient::new()), tokio, live: Arc::default() }
+        let shared = Arc::new(Shared {
+            store,
+            registry,
+            http: HttpClient::new(),
+            limiter: Default::default(),
+            tokio,
+            live: Mutex::default(),
+        });
+        shared.tokio.spawn(watch_mail(Arc::downgrade(&shared)));
+        Self(shared)
     }
 
     /// Returns once the run is on disk; it goes on in the background.
-    pub fn start(&self, start: Start) -> Result<RunHandle, runnel_store::Error> {
-        let Start { plan, initial, strategy, settings, grants, library_id } = start;
-        let id = uuid::Uuid::now_v7().to_string();
-        let ownership = self.store.own(&id)?;
-        let row = RunRow {
-            id: id.clone(),
-            workflow_id: plan.document.id().to_owned(),
-            workflow_name: plan.document.name().to_owned(),
-            library_id,
-            started_at: jiff::Timestamp::now().as_millisecond(),
-            summary: Summary { status: runs::RUNNING.to_owned(), duration: None, failure: Value::Null },
-        };
-        let info = RunInfo {
-            run_id: id.clone(),
-            workflow_id: row.workflow_id.clone(),
-            initial_data: Arc::new(initial.to_json()),
-        };
-        let run = NewRun {
-            row: row.clone(),
-            plan: serde_json::to_string(&plan).map_err(|error| runnel_store::Error::Journal(error.to_string()))?,
-            plan_version: PLAN_VERSION,
-            settings: json!({
-                "strategy": strategy.id(),
-                "max_iterations": settings.max_rounds,
-                "window": settings.window,
-                "grants": grants.iter().map(Grant::to_string).collect::<Vec<_>>(),
-            }),
-            initial_data: Value::clone(&info.initial_data),
-        };
-        self.store.write(move |connection| runs::create(connection, &run))?;
+    pub fn start(&self, start: Start) -> Result<RunHandle, Error> {
+        self.start_as(uuid::Uuid::now_v7().to_string(), None, start)
+    }
 
-        let (publisher, progress) = watch::channel(Progress { row, directory: Directory::default() });
-        let handle = RunHandle { plan: plan.clone(), progress, stop: Arc::default() };
-        self.live_runs().insert(id.clone(), handle.clone());
+    fn start_as(&self, id: String, parent_id: Option<String>, start: Start) -> Result<RunHandle, Error> {
+        let ownership = self.0.store.own(&id)?;
+        let Start { plan, initial, terms, library_id, continues } = start;
+        let row = RunRow { library_id, parent_id, continues, ..launch::new_row(&id, &id, &plan) };
+        let tree = Arc::new(Tree::new(self.clone(), id, plan.clone(), terms));
+        let (run, new) = Run::new(&tree, row, plan, initial)?;
+        self.0.store.write(move |connection| runs::create(connection, &new))?;
+        Ok(self.spawn(tree, run, ownership))
+    }
 
-        let (runtime, stop) = (self.clone(), handle.stop.clone());
-        self.tokio.spawn(async move {
-            let door =
-                Arc::new(Door::new(plan.clone(), &initial, &runtime.registry, runtime.http.clone(), grants, info));
-            let mut recorder = Recorder::new(runtime.store.clone(), plan.clone(), publisher);
-            let driven = driver::drive(Scheduler::new(plan, &initial, settings), door, &mut recorder, &stop).await;
+    /// Goes on with an outermost run from where its journal ends, on the plan and terms it started with (ORC-13).
+    /// `None` if it has ended (INT-11), or another process is driving it (ORC-14).
+    pub fn resume(&self, run_id: &str) -> Result<Option<RunHandle>, Error> {
+        if let Some(live) = self.live(run_id) {
+            return Ok(Some(live));
+        }
+        let Some(ownership) = self.0.store.own(run_id)? else { return Ok(self.live(run_id)) };
+        // Read only now: whoever held the lock may have ended the run meanwhile.
+        let row = self.0.store.read(|connection| runs::find(connection, run_id))?;
+        let Some(row) = row.filter(|row| !row.summary.has_ended()) else {
+            ownership.release_ended();
+            return Ok(None);
+        };
+        let Start { plan, initial, terms, .. } = Start::stored(&self.0.store, &row)?;
+        let tree = Arc::new(Tree::new(self.clone(), row.id.clone(), plan.clone(), terms));
+        let run = Run::recover(&tree, row, plan, initial)?;
+        Ok(Some(self.spawn(tree, run, Some(ownership))))
+    }
+
+    fn spawn(&self, tree: Arc<Tree>, mut run: Run, ownership: Option<Ownership>) -> RunHandle {
+        let (handle, runtime) = (run.handle(), self.clone());
+        lock(&self.0.live).insert(tree.root_id.clone(), (handle.clone(), tree.clone()));
+        self.0.tokio.spawn(async move {
+            run.recorder.start_clock();
+            let mut driver = driver::Driver::new(run);
+            let driven = driver.drive().await;
+            lock(&runtime.0.live).remove(&tree.root_id);
             match driven {
-                Ok(()) => ownership.into_iter().for_each(runnel_store::Ownership::release_ended),
-                Err(error) => recorder.abandon(&error).await,
+                Ok(()) => ownership.into_iter().for_each(Ownership::release_ended),
+                Err(error) => {
+                    drop(ownership);
+                    driver.give_up(&error);
+                }
             }
-            runtime.live_runs().remove(&id);
         });
-        Ok(handle)
+        handle
     }
 
     /// A run that this process is driving.
     pub fn live(&self, run_id: &str) -> Option<RunHandle> {
-        self.live_runs().get(run_id).cloned()
+        lock(&self.0.live).get(run_id).map(|(handle, _)| handle.clone())
     }
 
-    fn live_runs(&self) -> MutexGuard<'_, HashMap<String, RunHandle>> {
-        self.live.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn all_live(&self) -> Vec<RunHandle> {
+        lock(&self.0.live).values().map(|(handle, _)| handle.clone()).collect()
+    }
+
+    /// Tells a live run at once that the store has an answer or a signal for it.
+    pub fn notify(&self, root_id: &str) {
+        lock(&self.0.live).get(root_id).inspect(|(_, tree)| tree.ring());
+    }
+}
+
+async fn watch_mail(shared: Weak<Shared>) {
+    loop {
+        tokio::time::sleep(MAIL_INTERVAL).await;
+        let Some(runtime) = shared.upgrade().map(Runtime) else { return };
+        if !lock(&runtime.0.live).is_empty() {
+            // A failed look is tried again next time.
+            runtime.0.store.read(runs::roots_with_mail).iter().flatten().for_each(|root_id| runtime.notify(root_id));
+        }
     }
 }

@@ -6,69 +6,138 @@ use std::time::Instant;
 
 use runnel_compiler::Plan;
 use runnel_engine::{Ending, Micros, Record, Status};
-use runnel_store::runs::{self, Chunk, Summary};
-use runnel_store::{Error, Store};
+use runnel_store::runs::questions::{self, NewQuestion};
+use runnel_store::runs::{self, Chunk, Signal, Summary};
+use runnel_store::{Connection, Store};
 use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 
-use crate::Progress;
+use crate::{Error, Progress};
 
 /// Pure steps can be done again, so they are committed no sooner than this, or when a chunk is full.
 const COMMIT_INTERVAL: Micros = 50_000;
 /// How many commits a run may be ahead of the disk.
 const MOST_UNCONFIRMED: usize = 4;
 
+/// What one transaction writes of one run.
+#[derive(Default)]
+struct Batch {
+    chunk: Chunk,
+    asked: Vec<NewQuestion>,
+    resolved: Vec<String>,
+    summary: Option<Summary>,
+    clears_resume_signal: bool,
+}
+
 pub(crate) struct Recorder {
     store: Store,
     plan: Arc<Plan>,
     run_id: Arc<str>,
     publisher: watch::Sender<Progress>,
-    clock: Instant,
-    chunk: Chunk,
-    ending: Option<Summary>,
+    clock: Clock,
+    batch: Batch,
+    /// As the store has it, or will when the batch is in.
+    standing: Summary,
+    warnings: Vec<String>,
     sequence: u32,
     submitted_at: Micros,
-    unconfirmed: VecDeque<oneshot::Receiver<Result<(), Error>>>,
+    unconfirmed: VecDeque<oneshot::Receiver<Result<(), runnel_store::Error>>>,
+}
+
+/// Steady within a process; a resumed run's goes on from the wall clock.
+#[derive(Clone, Copy)]
+struct Clock {
+    since: Instant,
+    before: Micros,
+}
+
+impl Clock {
+    fn now(self) -> Micros {
+        self.before + self.since.elapsed().as_micros() as Micros
+    }
 }
 
 impl Recorder {
-    pub fn new(store: Store, plan: Arc<Plan>, publisher: watch::Sender<Progress>) -> Self {
+    pub fn new(store: Store, plan: Arc<Plan>, publisher: watch::Sender<Progress>, sequence: u32) -> Self {
         let run_id = publisher.borrow().row.id.as_str().into();
-        let (chunk, unconfirmed) = Default::default();
-        Self {
-            store,
-            plan,
-            run_id,
-            publisher,
-            clock: Instant::now(),
-            chunk,
-            ending: None,
-            sequence: 0,
-            submitted_at: 0,
-            unconfirmed,
-        }
+        let (clock, standing) = (Clock { since: Instant::now(), before: 0 }, Summary::of(runs::RUNNING));
+        let (batch, warnings, submitted_at, unconfirmed) = Default::default();
+        Self { store, plan, run_id, publisher, clock, batch, standing, warnings, sequence, submitted_at, unconfirmed }
     }
 
+    /// For a run that is resumed. Its standing is written afresh, so that its followers hear of it.
+    pub fn go_on_from(&mut self, stored: Summary) {
+        self.clock.before = (crate::now() - self.publisher.borrow().row.started_at).max(0) as Micros * 1000;
+        self.submitted_at = self.clock.before;
+        self.batch.summary = (stored != self.standing).then(|| self.standing.clone());
+    }
+
+    /// A new run's time starts with its first job, not with the commit that created it.
     pub fn start_clock(&mut self) {
-        self.clock = Instant::now();
+        self.clock.since = Instant::now();
+    }
+
+    pub fn subscribe(&self) -> watch::Receiver<Progress> {
+        self.publisher.subscribe()
     }
 
     pub fn now(&self) -> Micros {
-        self.clock.elapsed().as_micros() as Micros
+        self.clock.now()
     }
 
-    pub fn push(&mut self, record: Record) -> Result<(), Error> {
-        if self.chunk.is_full() {
+    pub fn push(&mut self, record: &Record) -> Result<(), Error> {
+        if self.batch.chunk.is_full() {
             self.submit();
         }
-        if let Record::Ended(ending) = &record {
-            self.ending = Some(self.summary(ending));
+        match record {
+            Record::Ended(ending) => self.batch.summary = Some(self.summary(ending)),
+            Record::Answered { answer, .. } if !answer.0.automatic => {
+                self.batch.resolved.push(answer.0.question_id.clone())
+            }
+            Record::Waiting(execution, question) if question.0.kind.is_for_people() => {
+                let node = &self.plan.nodes[execution.node];
+                self.batch.asked.push(NewQuestion {
+                    id: uuid::Uuid::new_v4().to_string(),
+                    job: execution.job,
+                    node_id: node.id.clone(),
+                    node_title: node.title.clone(),
+                    question: (*question.0).clone(),
+                    asked_at: crate::now(),
+                });
+            }
+            _ => {}
         }
-        self.chunk.push(&record)
+        Ok(self.batch.chunk.push(record)?)
+    }
+
+    /// `None` is running.
+    pub fn set_paused(&mut self, paused: Option<Summary>) {
+        if paused.as_ref().map_or(self.standing.status != runs::RUNNING, |paused| *paused != self.standing) {
+            self.standing = paused.unwrap_or_else(|| Summary::of(runs::RUNNING));
+            self.batch.summary = Some(self.standing.clone());
+        }
+    }
+
+    /// Only a caller reads them from the summary; anyone else reads the journal.
+    pub fn set_outputs(&mut self, outputs: impl FnOnce() -> Value) {
+        let has_caller = self.publisher.borrow().row.parent_id.is_some();
+        if let Some(summary) =
+            self.batch.summary.as_mut().filter(|summary| has_caller && summary.status == runs::COMPLETED)
+        {
+            summary.outputs = outputs();
+        }
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    pub fn clear_resume_signal(&mut self) {
+        self.batch.clears_resume_signal = true;
     }
 
     pub fn is_due(&self, now: Micros) -> bool {
-        self.chunk.is_full() || now.saturating_sub(self.submitted_at) >= COMMIT_INTERVAL
+        self.batch.chunk.is_full() || now.saturating_sub(self.submitted_at) >= COMMIT_INTERVAL
     }
 
     /// Returns once every record so far is on disk.
@@ -84,74 +153,87 @@ impl Recorder {
         self.confirm(MOST_UNCONFIRMED).await
     }
 
-    /// A run whose journal cannot be written must not go on, and fails with the cause (ERR-3).
-    pub async fn abandon(&mut self, cause: &Error) {
-        let failure = json!({"code": "JOURNAL_FAILED", "message": format!("The run was ended because it could not be recorded. {cause}")});
-        let summary = Summary { status: "failed".to_owned(), duration: Some(self.now() as i64), failure };
-        let (run_id, stored, (sender, written)) = (self.run_id.clone(), summary.clone(), oneshot::channel());
-        self.store.submit(
-            move |connection| runs::summarize(connection, &run_id, &stored),
-            move |result| _ = sender.send(result),
-        );
-        // If this fails too, the run is later seen as interrupted, which is as true.
-        let _ = written.await;
-        self.publisher.send_modify(|progress| progress.row.summary = summary);
+    /// Tells those who follow the run that it cannot be recorded, and so has halted. The store is not told.
+    pub fn publish_halt(&self, cause: &Error) {
+        let failure =
+            json!({"code": "RUN_HALTED", "message": format!("The run has halted, and can be resumed later. {cause}")});
+        self.publisher.send_modify(|progress| progress.row.summary = Summary { failure, ..Summary::of(runs::FAILED) });
     }
 
     async fn confirm(&mut self, leaving: usize) -> Result<(), Error> {
-        let count = self.unconfirmed.len().saturating_sub(leaving);
-        for confirmation in self.unconfirmed.drain(..count) {
-            confirmation.await.map_err(|_| Error::Journal("the writer has stopped".to_owned()))??;
+        while let Some(confirmation) =
+            (self.unconfirmed.len() > leaving).then(|| self.unconfirmed.pop_front()).flatten()
+        {
+            confirmation.await.map_err(|_| runnel_store::Error::Journal("the writer has stopped".to_owned()))??;
         }
         Ok(())
     }
 
     fn submit(&mut self) {
         self.submitted_at = self.now();
-        if self.chunk.is_empty() {
+        if self.batch.chunk.is_empty() && self.batch.summary.is_none() && !self.batch.clears_resume_signal {
             return;
         }
-        let (chunk, mut ending) = (std::mem::take(&mut self.chunk), self.ending.take());
+        let mut batch = std::mem::take(&mut self.batch);
         let (run_id, sequence, publisher, clock) =
             (self.run_id.clone(), self.sequence, self.publisher.clone(), self.clock);
         let (confirm, confirmation) = oneshot::channel();
-        self.sequence += 1;
+        self.sequence += u32::from(!batch.chunk.is_empty());
         self.unconfirmed.push_back(confirmation);
 
-        let write = move |connection: &runnel_store::Connection| -> Result<_, Error> {
-            runs::append(connection, &run_id, sequence, &chunk)?;
-            if let Some(summary) = &mut ending {
-                summary.duration = Some(clock.elapsed().as_micros() as i64);
-                runs::summarize(connection, &run_id, summary)?;
-            }
-            Ok((chunk, ending))
-        };
+        let write = move |connection: &Connection| batch.write(connection, &run_id, sequence, clock).map(|()| batch);
         self.store.submit(write, move |committed| {
-            let publish = |(chunk, ending): (Chunk, Option<Summary>)| {
+            let publish = |batch: Batch| {
                 publisher.send_modify(|progress| {
-                    progress.directory.append(chunk.directory());
-                    if let Some(summary) = ending {
+                    progress.directory.append(batch.chunk.directory());
+                    if let Some(summary) = batch.summary {
                         // Whoever waits is told the time up to the last commit, which the commit itself cannot hold.
                         progress.row.summary =
-                            Summary { duration: Some(clock.elapsed().as_micros() as i64), ..summary };
+                            Summary { duration: summary.duration.map(|_| clock.now() as i64), ..summary };
                     }
                 });
             };
-            let _ = confirm.send(committed.map(publish));
+            let committed = committed.map(publish);
+            drop(publisher);
+            let _ = confirm.send(committed);
         });
     }
 
     fn summary(&self, ending: &Ending) -> Summary {
         let status = match ending.status {
-            Status::Completed => "completed",
-            Status::Failed => "failed",
-            Status::Cancelled => "cancelled",
+            Status::Completed => runs::COMPLETED,
+            Status::Failed => runs::FAILED,
+            Status::Cancelled => runs::CANCELLED,
         };
         let failure = ending.failure.as_ref().map_or(Value::Null, |(node, fault)| {
             // The details can be a whole response, and are in the journal; a list of runs needs only the grant.
             let grant = fault.details.as_ref().map(|details| &details.0["grant"]);
             json!({"node_id": self.plan.nodes[*node].id, "code": fault.code, "message": fault.message, "details": {"grant": grant}})
         });
-        Summary { status: status.to_owned(), duration: None, failure }
+        Summary { failure, warnings: [&ending.warnings[..], &self.warnings].concat(), ..Summary::of(status) }
+    }
+}
+
+impl Batch {
+    fn write(
+        &mut self,
+        connection: &Connection,
+        run_id: &str,
+        sequence: u32,
+        clock: Clock,
+    ) -> Result<(), runnel_store::Error> {
+        if !self.chunk.is_empty() {
+            runs::append(connection, run_id, sequence, &self.chunk)?;
+        }
+        self.asked.iter().try_for_each(|asked| questions::ask(connection, run_id, asked))?;
+        self.resolved.iter().try_for_each(|id| questions::resolve(connection, id))?;
+        if self.clears_resume_signal && runs::signal(connection, run_id)? == Some(Signal::Resume) {
+            runs::set_signal(connection, run_id, None)?;
+        }
+        if let Some(summary) = &mut self.summary {
+            summary.duration = (summary.status != runs::RUNNING).then(|| clock.now() as i64);
+            runs::summarize(connection, run_id, summary)?;
+        }
+        Ok(())
     }
 }

@@ -55,7 +55,11 @@ impl Catalogs {
             let catalog = self.builtin.clone().with_lanes(lanes).with_node_types(node_types);
             *current = (stored, catalog);
         }
-        Ok(current.1.clone())
+        let store = store.clone();
+        Ok(current
+            .1
+            .clone()
+            .with_workflows(move |id| store.read(|connection| crate::files::saved(connection, id)).ok().flatten()))
     }
 }
 

@@ -39,6 +39,16 @@ pub enum Error {
     NotFound(String),
     #[error("This run was recorded by a newer Runnel. Update Runnel to inspect it.")]
     RunTooNew,
+    #[error("The run has ended as {0}, which is final. Start a new run, or continue from this one.")]
+    RunEnded(String),
+    #[error("That run has not ended. Resume it, or stop it first.")]
+    RunNotEnded,
+    #[error("The answer {0}.")]
+    BadAnswer(String),
+    #[error("This question takes no answer any more: it is {0}.")]
+    QuestionClosed(String),
+    #[error(transparent)]
+    Runtime(#[from] runnel_runtime::Error),
     #[error("There is no home folder to keep data in. Set RUNNEL_HOME to a folder.")]
     NoHome,
     #[error(transparent)]
@@ -65,6 +75,12 @@ impl Error {
             Self::Import(refusal) => refusal.code(),
             Self::Workflow(error) => error.code(),
             Self::NotFound(_) => "NOT_FOUND",
+            Self::RunEnded(_) => "PIPELINE_TERMINAL",
+            Self::RunNotEnded => "RUN_NOT_ENDED",
+            Self::BadAnswer(_) => "INVALID_ANSWER",
+            Self::QuestionClosed(_) => "QUESTION_CLOSED",
+            Self::Runtime(runnel_runtime::Error::Unresumable(_)) => "RUN_UNRESUMABLE",
+            Self::Runtime(_) => "STORE_FAILED",
             Self::RunTooNew => "RUN_TOO_NEW",
             Self::NoHome | Self::Store(_) => "STORE_FAILED",
         }

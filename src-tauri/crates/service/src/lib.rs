@@ -17,9 +17,9 @@ pub use catalog::catalog_at;
 pub use error::Error;
 pub use runnel_engine::Strategy;
 pub use runnel_formats::{Container, ReadError, WorkflowFile};
-pub use runnel_model::{Catalog, Diagnostic, Direction, Document, Grant, LogLevel, NodeMetadata, Severity};
+pub use runnel_model::{Catalog, Diagnostic, Direction, Document, Grant, LogLevel, NodeMetadata, QuestionKind, Severity};
 pub use runs::views::*;
-pub use runs::{Launch, LiveRun};
+pub use runs::{Launch, LiveRun, Retention};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -55,6 +55,15 @@ pub(crate) fn open_for_reading(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
+/// On a connection of its own, since a checkpoint cannot happen inside the writer's transaction.
+pub(crate) fn shrink(path: &Path) -> rusqlite::Result<()> {
+    let (connection, _) = connect(path)?;
+    connection.pragma_query(None, "incremental_vacuum", |_| Ok(()))?;
+    // A long reader elsewhere can hold the log; it is then cut the next time.
+    connection.busy_timeout(Duration::from_secs(1))?;
+    connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
+}
+
 /// SQLite's own timeout backs off to 100 ms, which lets a busy process starve another. This gives up after about a minute.
 fn retry_soon(attempts: i32) -> bool {
     std::thread::sleep(Duration::from_micros(250));

@@ -77,6 +77,11 @@ impl Store {
         Ownership::claim(&self.0.home, run_id)
     }
 
+    /// Gives the space of deleted rows back to the system, the log's included.
+    pub fn shrink(&self) -> Result<(), Error> {
+        Ok(connection::shrink(&self.0.home.join(DATABASE))?)
+    }
+
     pub fn is_owned(&self, run_id: &str) -> bool {
         Ownership::is_held(&self.0.home, run_id)
     }

@@ -21,11 +21,15 @@ impl Ownership {
         let unusable = |source| Error::Folder { path: home.to_owned(), source };
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unusable)?;
         let file = File::create(&path).map_err(unusable)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _lock: file, path })),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(unusable(error)),
+        // Whoever only looks at the lock holds it for an instant, and must not be taken for an owner.
+        for _ in 0..20 {
+            match file.try_lock() {
+                Ok(()) => return Ok(Some(Self { _lock: file, path })),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(1)),
+                Err(TryLockError::Error(error)) => return Err(unusable(error)),
+            }
         }
+        Ok(None)
     }
 
     pub(crate) fn is_held(home: &Path, run_id: &str) -> bool {

@@ -13,7 +13,7 @@ pub fn no_workflows(_id: &str) -> Option<Document> {
 
 /// The id of the workflow that a node type runs as a node, if it is one of those.
 pub fn called_workflow(node_type: &NodeType) -> Option<&str> {
-    node_type.executor_plugin.strip_prefix("flowdrop_workflow_executor:flowdrop_workflow:")
+    node_type.executor_plugin.strip_prefix(runnel_model::calls::PROCESSOR_PREFIX)
 }
 
 const LANE: &str = "x-data-type";

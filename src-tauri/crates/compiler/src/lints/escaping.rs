@@ -43,18 +43,17 @@ pub(super) fn check(
     })?;
 
     // In a URL's query or path a value must be encoded; what comes before them is structure, and must be left alone.
-    let filter_at = |start: usize| {
-        let before = &text[..start];
-        let is_component = before.contains('?') || before.split_once("://").is_some_and(|(_, rest)| rest.contains('/'));
-        if purpose == URL && is_component { "url_encode" } else { "raw" }
-    };
-    let mut fixed = text.to_owned();
-    for span in prints.iter().rev() {
-        let printed = text[span.clone()].trim();
+    let components = components_start(text).filter(|_| purpose == URL);
+    let filter_at = |start: usize| if components.is_some_and(|first| start > first) { "url_encode" } else { "raw" };
+    let (mut fixed, mut copied) = (String::new(), 0);
+    for span in &prints {
+        let printed = &text[span.clone()];
         let is_simple = printed.chars().all(|c| c.is_alphanumeric() || "_.[]".contains(c));
         let operand = if is_simple { printed.to_owned() } else { format!("({printed})") };
-        fixed.replace_range(span.clone(), &format!("{operand}|{}", filter_at(span.start)));
+        fixed += &format!("{}{operand}|{}", &text[copied..span.start], filter_at(span.start));
+        copied = span.end;
     }
+    fixed += &text[copied..];
     let filter = filter_at(first.start);
     let message = format!(
         "{} escapes {{{{ {} }}}} as HTML on its way into the {purpose} of {}, so \"&\" would arrive as \"&amp;\". Add |{filter}.",
@@ -64,6 +63,22 @@ pub(super) fn check(
     );
     let diagnostic = Diagnostic::warning("W_HTML_ESCAPED", "LANG-7", written.target(instance), message);
     Some(diagnostic.with_fix(format!("Add |{filter}"), super::variables::rewrite(instance, written, fixed)))
+}
+
+/// The `/` or `?` that ends a URL's scheme and host, which may themselves be printed. What is inside tags is not text.
+fn components_start(template: &str) -> Option<usize> {
+    let mut rest = template;
+    loop {
+        rest = &rest[rest.find(['{', '/', '?'])?..];
+        rest = match rest.get(..2) {
+            Some("{{") => rest.split_once("}}")?.1,
+            Some("{%") => rest.split_once("%}")?.1,
+            Some("{#") => rest.split_once("#}")?.1,
+            Some("//") => &rest[2..],
+            _ if rest.starts_with('{') => &rest[1..],
+            _ => return Some(template.len() - rest.len()),
+        };
+    }
 }
 
 /// What the wire's target takes as plain text. Of a processor that we lack, only the port's name can tell.

@@ -21,7 +21,7 @@ pub(crate) fn check(subject: &Subject<'_>, graph: Option<&Graph<'_>>, found: &mu
     wires::check(subject, found);
     pasted_keys::check(subject, found);
     let Some(graph) = graph else { return };
-    let loops = &Loops::find(graph);
+    let loops = &Loops::find(subject, graph);
     loops::check(subject, graph, loops, found);
     timing::check(subject, graph, &flow::Flow::analyse(graph, loops), found);
     for instance in subject.resolved().filter(|instance| instance.definition.is_executable()) {

@@ -52,9 +52,19 @@ fn holds_key(name: &str, text: &str) -> bool {
     let words = words.filter(|word| !word.eq_ignore_ascii_case("basic"));
     let has_private_key = text.contains("-----BEGIN") && text.contains("PRIVATE KEY-----");
     has_private_key
+        || has_url_credential(text)
         || [name].into_iter().chain(words.clone()).zip(words).any(|(before, word)| {
             looks_random(word) && (PREFIXES.iter().any(|prefix| word.starts_with(prefix)) || names_key(before))
         })
+}
+
+/// A password before the host, or a query parameter called just `key`, a word that is too common to count elsewhere.
+fn has_url_credential(text: &str) -> bool {
+    let password =
+        text.split("://").skip(1).filter_map(|rest| rest.split(['/', ' ']).next()?.split_once('@')?.0.split_once(':'));
+    let keys = text.split(['?', '&']).skip(1).filter_map(|parameter| parameter.strip_prefix("key="));
+    let is_written_out = |value: &str| !value.contains(['{', ' ']) && looks_random(value);
+    password.map(|(_, password)| password).chain(keys).any(is_written_out)
 }
 
 fn names_key(word: &str) -> bool {

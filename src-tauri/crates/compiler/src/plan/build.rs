@@ -4,10 +4,11 @@ use runnel_model::{Direction, Document, Instance, Name, reserved};
 use serde_json::{Value, json};
 
 use super::{
-    Declared, Excluded, OutputLayout, ParameterLayout, Plan, PlanEdge, PlanLoop, PlanNode, PlanType, WiredPort,
+    Declared, Excluded, OutputLayout, ParameterLayout, Phase, Plan, PlanEdge, PlanLoop, PlanNode, PlanType, WiredPort,
 };
 use crate::StageError;
 use crate::graph::{EdgeKind, Graph, Link};
+use crate::interface::Contract;
 use crate::loops::Loops;
 use crate::subject::Subject;
 
@@ -39,12 +40,15 @@ pub(crate) fn build(subject: &Subject<'_>, graph: &Graph<'_>, loops: &Loops) -> 
             node_type_id: definition.node_type.id.clone(),
             processor: definition.processor.id.clone(),
             effect: definition.processor.effect,
+            iterates: definition.processor.iterates,
             parameters: Declared::all_of(definition),
         });
     }
     let excluded = subject.nodes.iter().zip(&graph.exclusions);
     Ok(Plan {
         document: frozen_document(subject),
+        called: IndexMap::new(),
+        parameter_schema: Contract::effective(subject.document, subject.catalog).parameter_schema,
         types: types.into_values().collect(),
         edges: scheduled.into_iter().filter_map(|link| builder.edge(link, &nodes)).collect(),
         nodes,
@@ -115,6 +119,8 @@ impl<'a> Builder<'_, 'a> {
             outgoing: self.edges(self.graph.outgoing(index)),
             routes_errors: self.graph.outgoing(index).any(is_routed),
             loops: self.loops.containing(index).collect(),
+            driven_by: (0..self.loops.0.len()).filter(|found| self.loops.0[*found].driven.contains(index)).collect(),
+            callee: instance.callee().map(str::to_owned),
             heads: self.loops.0.iter().position(|found| found.heads.contains(&index)),
         }
     }
@@ -134,12 +140,36 @@ impl<'a> Builder<'_, 'a> {
             from_error: link.edge.is_error(),
             branch_name: link.branch.map(Name::from),
             has_condition: link.edge.has_condition(),
+            phase: self.phase(link),
             shared_loop: self
                 .loops
                 .containing(link.source)
                 .rfind(|index| self.loops.0[*index].body.contains(link.target)),
             side_loops: self.loops.driving_from_aside(link.source, link.target).collect(),
         })
+    }
+
+    /// A port that tells of the whole loop is followed after the last item too, unless it leads to work on an item.
+    fn phase(&self, link: &Link<'_>) -> Phase {
+        let by_port = |link: &Link<'_>| match link.edge.source_port() {
+            Some("collected_results") => Phase::AfterLastItem,
+            Some("total_count" | "loop_active" | "has_more" | reserved::ERROR) => Phase::Always,
+            _ => Phase::EachItem,
+        };
+        let is_reached = |phase| {
+            self.graph
+                .outgoing(link.source)
+                .any(|other| by_port(other) == phase && self.graph.descendants[other.target].contains(link.target))
+        };
+        let is_in_body =
+            || self.loops.0.iter().any(|found| found.heads.contains(&link.source) && found.body.contains(link.target));
+        match by_port(link) {
+            _ if !self.subject.iterates(link.source) || link.edge.is_error() => Phase::Always,
+            Phase::Always if is_in_body() || is_reached(Phase::EachItem) && !is_reached(Phase::AfterLastItem) => {
+                Phase::EachItem
+            }
+            phase => phase,
+        }
     }
 
     fn plan_loop(&self, index: usize) -> Option<PlanLoop> {

@@ -8,6 +8,7 @@ mod parameters;
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use runnel_model::{Document, Effect, Name};
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +32,10 @@ pub struct Plan {
     /// Outer before inner, upstream before downstream.
     pub loops: Vec<PlanLoop>,
     pub excluded: Vec<Excluded>,
+    /// The workflows that it calls at any depth, by id. Only the outermost plan holds them.
+    pub called: IndexMap<String, Arc<Plan>>,
+    /// What a caller's inputs are checked against, when this is one of those.
+    pub parameter_schema: serde_json::Value,
 }
 
 /// A node type, and apart from it the processor that runs it (CMP-11).
@@ -39,6 +44,7 @@ pub struct PlanType {
     pub node_type_id: String,
     pub processor: String,
     pub effect: Effect,
+    pub iterates: bool,
     pub parameters: Arc<[Declared]>,
 }
 
@@ -61,6 +67,10 @@ pub struct PlanNode {
     pub loops: Vec<usize>,
     /// The loop that a loopback edge into it advances.
     pub heads: Option<usize>,
+    /// The loops whose rounds it works for, in their bodies or beside them. None advances while it waits.
+    pub driven_by: Vec<usize>,
+    /// The workflow that it runs.
+    pub callee: Option<String>,
 }
 
 /// The data edges into one input port.
@@ -86,10 +96,20 @@ pub struct PlanEdge {
     pub from_error: bool,
     pub branch_name: Option<Name>,
     pub has_condition: bool,
+    pub phase: Phase,
     /// The innermost loop that holds both ends (SG-19).
     pub shared_loop: Option<usize>,
     /// The loops whose rounds run the source again while the target stands outside them (SG-16's side branches).
     pub side_loops: Vec<usize>,
+}
+
+/// When an edge that leaves a ForEach is followed (SG-4).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Always,
+    EachItem,
+    AfterLastItem,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -73,6 +73,10 @@ impl OutputLayout {
         self.names.iter().skip(Self::ERROR + 1).map(Name::as_str).filter(|name| is_bundled(name))
     }
 
+    pub fn hidden(&self) -> &[Name] {
+        &self.hidden
+    }
+
     fn is_hidden(&self, port: &str) -> bool {
         self.hidden.iter().any(|name| name == port)
     }

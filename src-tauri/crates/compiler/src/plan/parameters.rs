@@ -24,6 +24,8 @@ pub enum InputSlot {
     Parameter(usize),
     /// The `input` port, which can carry several parameters as one object (CFG-16).
     Bundle,
+    /// For the gate alone; it reaches no parameter (RT-GATE-9).
+    Escalation,
 }
 
 /// Which of the three priorities gave a parameter its value.
@@ -42,6 +44,7 @@ pub struct ParameterLayout {
     slots: Vec<Slot>,
     declared: usize,
     has_bundle: bool,
+    may_escalate: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -82,7 +85,14 @@ impl ParameterLayout {
         let dynamic =
             dynamic.map(|port| (Name::from(port.name), Slot { fallback: null(), configured: false, open: true }));
         let (names, slots): (Vec<_>, _) = declared.chain(dynamic).unzip();
-        Self { names: names.into(), slots, declared: properties.len(), has_bundle: is_exposed(reserved::UNIFIED_INPUT) }
+        Self {
+            names: names.into(),
+            slots,
+            declared: properties.len(),
+            may_escalate: instance.definition.is_reserved_port(Direction::Input, reserved::ESCALATE)
+                && is_exposed(reserved::ESCALATE),
+            has_bundle: is_exposed(reserved::UNIFIED_INPUT),
+        }
     }
 
     pub fn names(&self) -> &[Name] {
@@ -97,6 +107,9 @@ impl ParameterLayout {
     pub fn input_slot(&self, port: &str) -> Option<InputSlot> {
         if self.has_bundle && port == reserved::UNIFIED_INPUT {
             return Some(InputSlot::Bundle);
+        }
+        if self.may_escalate && port == reserved::ESCALATE {
+            return Some(InputSlot::Escalation);
         }
         self.open_slot(port).map(InputSlot::Parameter)
     }

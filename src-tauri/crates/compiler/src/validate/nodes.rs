@@ -1,7 +1,7 @@
 //! Each node has an id of its own and a type that we can run (R1, R2, R5.c, R9).
 
 use runnel_model::value::{excerpt, nearest};
-use runnel_model::{Diagnostic, FixAction, Lookup, NodeRef, Unbuildable};
+use runnel_model::{Diagnostic, FixAction, Lookup, NodeRef, Unbuildable, calls};
 
 use super::fresh_id;
 use crate::subject::Subject;
@@ -50,6 +50,14 @@ fn check_type(subject: &Subject<'_>, node: NodeRef<'_>) -> Option<Diagnostic> {
                 node,
                 format!("{}, which is not known. {advice}", has_type()),
             )
+        }
+        Lookup::Unbuildable(_, Unbuildable::ProcessorMissing(id)) if id.starts_with(calls::PROCESSOR_PREFIX) => {
+            let called = excerpt(&id[calls::PROCESSOR_PREFIX.len()..]);
+            let message = format!(
+                "{} runs the workflow \"{called}\", which is neither beside this file nor saved in the library.",
+                node.describe()
+            );
+            Diagnostic::error("R1_PLUGIN_MISSING", "R1.a", node, message)
         }
         Lookup::Unbuildable(_, cause @ Unbuildable::ProcessorMissing(_)) => Diagnostic::error(
             "R1_PLUGIN_MISSING",

@@ -8,10 +8,13 @@ use std::sync::Arc;
 
 use runnel_compiler::Plan;
 use runnel_compiler::interface::InitialData;
-use runnel_compiler::plan::{EdgeKind, PortValues};
+use runnel_compiler::plan::{EdgeKind, InputSlot, PortValues};
+use runnel_model::{NodeError, reserved};
 
-use super::Arrival;
+use super::iteration::Iteration;
 use super::readiness::{Readiness, follows};
+use super::run_state::RunState;
+use super::{Arrival, Job};
 use crate::{Execution, Input, JobId, Micros, Round, Source};
 
 pub(super) type Tick = u64;
@@ -24,7 +27,12 @@ pub(super) struct NodeState {
     /// Set when its job was made by a loopback edge, with what that edge brought.
     pub reentry: Option<Option<Arrival>>,
     pub last: Option<NodeResult>,
+    /// Finished ones.
     pub executions: u32,
+    pub iteration: Option<Iteration>,
+    /// Where it takes the run's state (SG-2).
+    pub state_slots: Vec<(InputSlot, &'static str)>,
+    pub state_update: Option<usize>,
     pub launch: Vec<Arrival>,
     is_candidate: bool,
 }
@@ -33,6 +41,7 @@ pub(super) struct NodeState {
 pub(super) enum Stage {
     #[default]
     Idle,
+    /// In a pass, or out of it and waiting for an answer.
     Pending,
     Done,
 }
@@ -44,12 +53,16 @@ pub(super) struct NodeResult {
     pub values: PortValues,
     /// A failure that was routed; `values` then holds the error alone.
     pub failed: bool,
+    /// From a ForEach that had no item left.
+    pub exhausted: bool,
 }
 
 #[derive(Debug, Default, Clone, Copy)]
 pub(super) struct LoopState {
     pub round: u32,
     pub epoch: Tick,
+    /// In this round a branch or an error edge led out of the body.
+    pub left: bool,
 }
 
 pub(super) struct GraphState {
@@ -62,6 +75,10 @@ pub(super) struct GraphState {
     pub reentries: BTreeMap<usize, BTreeSet<usize>>,
     /// Side-branch nodes that only a value of an earlier round would make ready, each with that round's loop.
     pub postponed: BTreeMap<usize, usize>,
+    /// Those that wait for an answer.
+    pub suspended: BTreeSet<usize>,
+    pub state: RunState,
+    pub warnings: BTreeSet<String>,
     /// Nodes whose readiness may have changed.
     candidates: Vec<usize>,
     pass_started: Tick,
@@ -78,7 +95,17 @@ impl GraphState {
                     source: Source::Launch { port: port.into() },
                 })
             });
-            NodeState { launch: launch.collect(), is_candidate: true, ..NodeState::default() }
+            let state_slots =
+                reserved::INJECTED.into_iter().filter_map(|name| Some((node.parameters.input_slot(name)?, name)));
+            let state_slots = state_slots.filter(|_| !plan.types[node.plan_type].iterates).collect();
+            let state_update = node.outputs.slot(reserved::STATE_UPDATE);
+            NodeState {
+                launch: launch.collect(),
+                state_slots,
+                state_update,
+                is_candidate: true,
+                ..NodeState::default()
+            }
         });
         Self {
             nodes: nodes.collect(),
@@ -87,6 +114,9 @@ impl GraphState {
             max_rounds,
             reentries: BTreeMap::new(),
             postponed: BTreeMap::new(),
+            suspended: BTreeSet::new(),
+            state: RunState::default(),
+            warnings: BTreeSet::new(),
             candidates: (0..plan.nodes.len()).collect(),
             pass_started: 0,
             plan,
@@ -126,13 +156,18 @@ impl GraphState {
             }
             self.nodes[node].stage == Stage::Pending
         });
-        // A node that is ready along with one of its data sources goes after it, as if jobs ran one at a time (ORC-9).
+        // A node that is ready along with one of its data sources, or with a writer of the state that it reads, goes
+        // after it, as if jobs ran one at a time (ORC-9).
         if ready.len() > 1 {
-            let is_held = |node: &usize| {
-                let mut edges = self.plan.nodes[*node].ports.iter().flat_map(|port| &port.edges);
-                edges.any(|edge| self.nodes[self.plan.edges[*edge].source].stage == Stage::Pending)
+            let uses_state = |node: usize| !self.nodes[node].state_slots.is_empty();
+            let first_writer = ready.iter().copied().find(|node| self.nodes[*node].state_update.is_some());
+            let is_in_pass = |node: usize| self.nodes[node].stage == Stage::Pending && !self.suspended.contains(&node);
+            let is_held = |node: usize| {
+                let mut edges = self.plan.nodes[node].ports.iter().flat_map(|port| &port.edges);
+                uses_state(node) && first_writer.is_some_and(|writer| writer < node)
+                    || edges.any(|edge| is_in_pass(self.plan.edges[*edge].source))
             };
-            let held: Vec<_> = ready.extract_if(.., |node| is_held(node)).collect();
+            let held: Vec<_> = ready.extract_if(.., |node| is_held(*node)).collect();
             for node in held {
                 self.nodes[node].stage = Stage::Idle;
                 self.consider(node);
@@ -144,7 +179,11 @@ impl GraphState {
     /// Once the round cannot bring a newer value, the old one counts, as for any source outside the loop (SG-19).
     fn release_postponed(&mut self, due: &[usize]) -> Option<usize> {
         loop {
-            let (&node, _) = self.postponed.iter().find(|(_, of_loop)| due.is_empty() || due.contains(of_loop))?;
+            let is_ending = |of_loop: &usize| {
+                due.iter().any(|index| index == of_loop || self.plan.loops[*index].feeds.contains(of_loop))
+            };
+            let is_over = |of_loop: &usize| is_ending(of_loop) || due.is_empty() && !self.is_held_up(*of_loop);
+            let (&node, _) = self.postponed.iter().find(|(_, of_loop)| is_over(of_loop))?;
             self.postponed.remove(&node);
             if self.readiness(node) != Readiness::Waiting {
                 return Some(node);
@@ -153,7 +192,7 @@ impl GraphState {
     }
 
     /// Gathers a job's inputs and describes its execution.
-    pub fn claim(&mut self, node: usize, job: JobId, now: Micros) -> (Arc<[Arrival]>, Execution) {
+    pub fn claim(&mut self, node: usize, job: JobId, now: Micros) -> (Job, Execution) {
         self.nodes[node].stage = Stage::Pending;
         let mut log = Vec::new();
         let arrivals = self.arrivals(node, &mut log);
@@ -171,32 +210,54 @@ impl GraphState {
                 .map(|arrival| Input { slot: arrival.slot, source: arrival.source.clone() })
                 .collect(),
             log,
+            reused: false,
+            stops: false,
         };
-        (arrivals.into(), execution)
+        let turn = self.plan.type_of(node).iterates.then(|| self.take_turn(node, &arrivals));
+        (
+            Job {
+                id: job,
+                node,
+                number: execution.number,
+                arrivals: arrivals.into(),
+                injected: self.injected(node, None),
+                turn,
+                resumed: None,
+            },
+            execution,
+        )
     }
 
-    pub fn mark_started(&mut self, node: usize) {
-        self.nodes[node].executions += 1;
-    }
-
-    pub fn has_started(&self, node: usize) -> bool {
-        self.nodes[node].executions > 0
-    }
-
-    /// Applies a result, and follows each of the node's edges that it opens (SG-6).
-    pub fn complete(&mut self, node: usize, job: JobId, values: PortValues, failed: bool) {
+    /// Applies a result, and follows each of the node's edges that it opens (SG-6). `Err` ends the run (SG-14).
+    pub fn complete(&mut self, node: usize, job: JobId, values: PortValues, failed: bool) -> Result<(), NodeError> {
+        let result = NodeResult { job, born: self.pass_started, exhausted: self.is_exhausted(node), values, failed };
+        if failed || result.exhausted {
+            self.nodes[node].iteration = None;
+        }
         let plan = self.plan.clone();
-        for &index in &plan.nodes[node].outgoing {
-            let edge = &plan.edges[index];
+        for (index, edge) in plan.nodes[node].outgoing.iter().map(|index| (*index, &plan.edges[*index])) {
             match edge.kind {
-                _ if follows(edge, &values, failed).is_err() => {}
+                _ if follows(edge, &result.values, failed, result.exhausted).is_err() => {}
                 EdgeKind::Loopback => self.ask_reentry(index),
-                _ => self.reach(node, edge.target),
+                _ => {
+                    if edge.branch_name.is_some() || edge.from_error {
+                        let left = plan.nodes[node]
+                            .loops
+                            .iter()
+                            .filter(|index| !plan.nodes[edge.target].loops.contains(index));
+                        left.for_each(|index| self.loops[*index].left = true);
+                    }
+                    self.reach(node, edge.target);
+                }
             }
         }
         let state = &mut self.nodes[node];
-        state.last = Some(NodeResult { job, born: self.pass_started, values, failed });
-        state.stage = Stage::Done;
+        let undeclared =
+            || result.values.extra.iter().find(|(name, _)| name == reserved::STATE_UPDATE).map(|(_, value)| value);
+        let update = state.state_update.and_then(|slot| result.values.get(slot)).or_else(undeclared);
+        let merged = update.map_or(Ok(()), |update| self.state.merge(update, self.max_rounds));
+        (state.last, state.stage) = (Some(result), Stage::Done);
+        merged
     }
 
     /// A node has at most one job a round, so edges from different sources join.
@@ -212,6 +273,7 @@ impl GraphState {
             if let Some(entered) =
                 self.plan.nodes[target].heads.filter(|index| !self.plan.nodes[source].loops.contains(index))
             {
+                self.abandon_iteration(entered);
                 self.start_round(entered, 0);
             }
             self.create_job(target, generation, None);

@@ -1,90 +1,45 @@
 //! Runs a plan pass by pass (ORC-9). A pass's jobs wait concurrently, and their results are applied in priority order.
 
 mod graph;
+mod iteration;
+mod protocol;
 mod readiness;
-mod recording;
+pub(crate) mod recording;
 mod rounds;
+mod run_state;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use runnel_compiler::Plan;
 use runnel_compiler::interface::InitialData;
-use runnel_compiler::plan::{InputSlot, OutputLayout, PortValues};
-use runnel_model::{LogLevel, NodeError, Shared};
+use runnel_compiler::plan::{OutputLayout, PortValues};
+use runnel_model::{Answer, LogLevel, Question};
 
-use crate::{Ending, Execution, Fault, JobId, Micros, Record, Recorded, SkipCause, Source, Status};
-use graph::GraphState;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Settings {
-    /// A loop runs rounds 0 to this less one (SG-7).
-    pub max_rounds: u32,
-    /// How many jobs may be under way at once.
-    pub window: usize,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { max_rounds: 100, window: 16 }
-    }
-}
-
-#[derive(Debug, Clone)]
-pub enum Event {
-    Start,
-    Finished {
-        job: JobId,
-        outcome: Outcome,
-        log: Vec<(LogLevel, String)>,
-    },
-    /// Ends the run at once. The host drops the work in flight.
-    Cancel,
-}
-
-/// How an execution ended. An enum, so that no output key can be taken for a failure (ERR-1).
-#[derive(Debug, Clone)]
-pub enum Outcome {
-    Success(PortValues),
-    Error(NodeError),
-    /// A failure that escaped the node: never retried or routed (ERR-3).
-    Fatal(NodeError),
-}
-
-/// In the order they must be carried out: a job's `Started` record is committed before the job starts.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Effect {
-    Record(Record),
-    Execute(Job),
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Job {
-    pub id: JobId,
-    pub node: usize,
-    /// Launch inputs first, so that a wire wins (DATA-6).
-    pub arrivals: Arc<[Arrival]>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Arrival {
-    pub slot: InputSlot,
-    pub value: Shared,
-    pub source: Source,
-}
+use crate::{Ending, Execution, Fault, JobId, Json, Micros, Record, Recorded, SkipCause, Status};
+use graph::{GraphState, NodeResult};
+pub use protocol::{Arrival, Effect, Event, Job, Outcome, Report, Resumed, Settings, Turn};
 
 /// A job of the current pass.
 struct PassJob {
     job: Job,
-    /// Taken when it is recorded as finished.
+    /// Taken when it is recorded as finished or waiting.
     execution: Option<Execution>,
     result: Option<Settled>,
 }
 
-/// What a finished job means for the graph.
+/// What a job's end means for the graph.
 enum Settled {
     Output { values: PortValues, failed: bool },
     Unhandled(Fault),
+    Waiting,
+    Stop(PortValues),
+}
+
+struct Suspended {
+    job: Job,
+    execution: Execution,
+    question: Arc<Question>,
 }
 
 pub struct Scheduler {
@@ -95,60 +50,105 @@ pub struct Scheduler {
     pass: VecDeque<PassJob>,
     dispatched: usize,
     next_job: JobId,
+    waiting: BTreeMap<JobId, Suspended>,
+    /// By node. They join the next pass.
+    answered: BTreeMap<usize, (Job, Execution)>,
+    /// By node: whether the journal says anything of it.
+    on_record: Vec<bool>,
     failure: Option<(usize, Fault)>,
+    stopped: bool,
     ended: bool,
 }
 
 impl Scheduler {
     pub fn new(plan: Arc<Plan>, initial: &InitialData, settings: Settings) -> Self {
-        let graph = GraphState::new(plan.clone(), initial, settings.max_rounds);
-        Self { plan, settings, graph, pass: VecDeque::new(), dispatched: 0, next_job: 0, failure: None, ended: false }
+        Self {
+            graph: GraphState::new(plan.clone(), initial, settings.max_rounds),
+            on_record: vec![false; plan.nodes.len()],
+            plan,
+            settings,
+            pass: VecDeque::new(),
+            dispatched: 0,
+            next_job: 0,
+            waiting: BTreeMap::new(),
+            answered: BTreeMap::new(),
+            failure: None,
+            stopped: false,
+            ended: false,
+        }
     }
 
     pub fn has_ended(&self) -> bool {
         self.ended
     }
 
+    /// Nothing can go on until an answer comes.
+    pub fn is_paused(&self) -> bool {
+        !self.ended && self.pass.is_empty()
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = (&Job, &Question)> {
+        self.waiting.values().map(|suspended| (&suspended.job, &*suspended.question))
+    }
+
+    /// What a node's newest result has on a port.
+    pub fn output(&self, node: usize, port: &str) -> Option<&runnel_model::Shared> {
+        self.graph.nodes[node].last.as_ref()?.values.get(self.plan.nodes[node].outputs.slot(port)?)
+    }
+
     /// Takes one event that happened at `now`, and appends what must be done.
     pub fn handle(&mut self, now: Micros, event: Event, effects: &mut Vec<Effect>) {
         match event {
-            _ if self.ended => {}
-            Event::Start => self.advance(now, effects),
-            Event::Cancel => self.end(now, Status::Cancelled, effects),
-            Event::Finished { job, outcome, log } => {
-                let first = self.pass.front().map_or(0, |first| first.job.id);
-                if let Some(place) =
-                    job.checked_sub(first).map(|place| place as usize).filter(|place| *place < self.dispatched)
-                {
-                    self.finish(now, place, outcome, log, effects);
-                    self.advance(now, effects);
+            _ if self.ended => return,
+            Event::Start => {}
+            Event::Cancel => return self.end(now, Status::Cancelled, effects),
+            Event::Acting { job, repeatable } => {
+                if let Some(execution) = self.place(job).and_then(|place| self.pass[place].execution.clone()) {
+                    self.on_record[execution.node] = true;
+                    effects.push(Effect::Record(Record::Started { execution, repeatable }));
                 }
+                return;
             }
+            Event::Finished(job, report) => {
+                let Some(place) = self.place(job) else { return };
+                self.finish(now, place, report, effects);
+            }
+            Event::Answer(job, answer) => self.answer(job, answer, effects),
         }
+        self.advance(now, effects);
+    }
+
+    pub(crate) fn retries_of(&self, job: JobId) -> Option<u32> {
+        Some(self.pass[self.place(job)?].execution.as_ref()?.retries)
+    }
+
+    fn place(&self, job: JobId) -> Option<usize> {
+        job.checked_sub(self.pass.front()?.job.id).map(|place| place as usize).filter(|place| *place < self.dispatched)
+    }
+
+    fn answer(&mut self, id: JobId, answer: Arc<Answer>, effects: &mut Vec<Effect>) {
+        let Some(Suspended { mut job, execution, question }) = self.waiting.remove(&id) else { return };
+        effects.push(Effect::Record(Record::Answered { job: id, node: job.node, answer: Json(answer.clone()) }));
+        job.resumed = Some(Resumed { question, answer });
+        self.answered.insert(job.node, (job, execution));
     }
 
     /// A result is recorded when it arrives, though it may wait its turn to be applied.
-    fn finish(
-        &mut self,
-        now: Micros,
-        place: usize,
-        outcome: Outcome,
-        log: Vec<(LogLevel, String)>,
-        effects: &mut Vec<Effect>,
-    ) {
+    fn finish(&mut self, now: Micros, place: usize, report: Report, effects: &mut Vec<Effect>) {
         let entry = &mut self.pass[place];
         let Some(mut execution) = entry.execution.take() else { return };
         let node = &self.plan.nodes[execution.node];
-        execution.log.extend(log);
-        execution.duration = now.saturating_sub(execution.started);
+        self.on_record[execution.node] = true;
+        execution.log.extend(report.log);
+        (execution.duration, execution.reused) = (now.saturating_sub(execution.started), report.reused);
 
-        let outcome = match outcome {
+        let outcome = match report.outcome {
             // ERR-11.
-            Outcome::Error(error) if error.retryable && execution.retries < node.max_retries => {
+            Outcome::Error(error) if error.retryable && !report.reused && execution.retries < node.max_retries => {
                 execution.retries += 1;
                 execution.log.push((LogLevel::Warning, format!("Attempt {} failed: {error}", execution.retries)));
-                entry.execution = Some(execution);
-                return self.execute(place, effects);
+                (entry.execution, entry.job.resumed) = (Some(execution), None);
+                return effects.push(Effect::Execute(entry.job.clone()));
             }
             Outcome::Success(values) => match self.graph.check_leaving(&mut execution, &values, false) {
                 Ok(()) => Outcome::Success(values),
@@ -157,8 +157,20 @@ impl Scheduler {
             other => other,
         };
         let (recorded, settled) = match outcome {
+            Outcome::Interrupt(question) => {
+                effects.push(Effect::Record(Record::Waiting(execution.clone(), Json(question.clone()))));
+                // The state is read afresh on resuming, and holding it would make every update copy it.
+                let job = Job { injected: Vec::new(), ..entry.job.clone() };
+                self.waiting.insert(job.id, Suspended { job, execution, question });
+                entry.result = Some(Settled::Waiting);
+                return;
+            }
             Outcome::Success(values) => {
                 (recording::outputs(node, &entry.job.arrivals, &values), Settled::Output { values, failed: false })
+            }
+            Outcome::Stop(values) => {
+                execution.stops = true;
+                (recording::outputs(node, &entry.job.arrivals, &values), Settled::Stop(values))
             }
             Outcome::Error(error) if node.routes_errors => {
                 let values = OutputLayout::only_error(error.envelope(&node.id));
@@ -172,23 +184,27 @@ impl Scheduler {
             }
             Outcome::Error(error) | Outcome::Fatal(error) => recording::unhandled(error),
         };
+        self.graph.nodes[execution.node].executions += 1;
+        entry.job.injected.clear();
         entry.result = Some(settled);
         effects.push(Effect::Record(Record::Finished(execution, recorded)));
     }
 
-    /// Goes on until a result is needed, or the run has ended. Every step is taken in priority order, and starts the
-    /// same jobs whichever results happen to be in already.
+    /// Goes on until a result or an answer is needed, or the run has ended (ORC-11). Every step is taken in priority
+    /// order, and starts the same jobs whichever results happen to be in already.
     fn advance(&mut self, now: Micros, effects: &mut Vec<Effect>) {
-        loop {
-            if !self.dispatch(now, effects) {
-                return;
-            }
+        while self.dispatch(now, effects) {
             match self.pass.front_mut().map(|first| first.result.take()) {
                 Some(None) => return,
                 Some(Some(settled)) => self.apply_first(settled),
                 None if self.failure.is_some() => return self.end(now, Status::Failed, effects),
+                None if self.stopped => return self.end(now, Status::Completed, effects),
                 None if self.start_pass(now, effects) => {}
-                None => return self.end(now, Status::Completed, effects),
+                None if !self.waiting.is_empty() => return,
+                None => match self.graph.unfinished_iteration() {
+                    Some((node, error)) => self.failure = Some((node, error.into())),
+                    None => return self.end(now, Status::Completed, effects),
+                },
             }
         }
     }
@@ -196,79 +212,88 @@ impl Scheduler {
     /// Fills the window. False while an inline job is out: its failure must be known before a side effect starts.
     fn dispatch(&mut self, now: Micros, effects: &mut Vec<Effect>) -> bool {
         loop {
-            if let Some(last) = self
-                .dispatched
-                .checked_sub(1)
-                .map(|place| &self.pass[place])
-                .filter(|last| !self.reaches_outside(last.job.node))
-            {
-                match last.result {
-                    None => return false,
-                    Some(Settled::Unhandled(_)) => self.pass.truncate(self.dispatched),
-                    Some(Settled::Output { .. }) => {}
-                }
+            let last = self.dispatched.checked_sub(1).map(|place| &self.pass[place]);
+            match last.filter(|last| !self.plan.type_of(last.job.node).effect.waits()).map(|last| &last.result) {
+                Some(None) => return false,
+                Some(Some(Settled::Unhandled(_) | Settled::Stop(_))) => self.pass.truncate(self.dispatched),
+                _ => {}
             }
-            if self.dispatched >= self.pass.len().min(self.settings.window.max(1)) {
+            let Some(next) =
+                self.pass.get_mut(self.dispatched).filter(|_| self.dispatched < self.settings.window.max(1))
+            else {
                 return true;
-            }
-            if let Some(execution) = &mut self.pass[self.dispatched].execution {
-                execution.started = now;
-                self.graph.mark_started(execution.node);
-            }
+            };
+            next.execution.iter_mut().for_each(|execution| execution.started = now);
+            effects.push(Effect::Execute(next.job.clone()));
             self.dispatched += 1;
-            self.execute(self.dispatched - 1, effects);
         }
-    }
-
-    fn reaches_outside(&self, node: usize) -> bool {
-        self.plan.type_of(node).effect == runnel_model::Effect::External
-    }
-
-    fn execute(&self, place: usize, effects: &mut Vec<Effect>) {
-        let PassJob { job, execution, .. } = &self.pass[place];
-        if let Some(execution) = execution.as_ref().filter(|_| self.reaches_outside(job.node)) {
-            effects.push(Effect::Record(Record::Started(Execution { log: Vec::new(), ..execution.clone() })));
-        }
-        effects.push(Effect::Execute(job.clone()));
     }
 
     fn apply_first(&mut self, settled: Settled) {
         let Some(PassJob { job, .. }) = self.pass.pop_front() else { return };
         self.dispatched -= 1;
-        match settled {
-            Settled::Output { values, failed } => self.graph.complete(job.node, job.id, values, failed),
-            // What is under way is left to finish, so that no effect goes unrecorded; nothing new starts (ORC-11).
-            Settled::Unhandled(fault) => {
-                self.failure.get_or_insert((job.node, fault));
-                self.pass.truncate(self.dispatched);
+        let fault = match settled {
+            Settled::Waiting => {
+                self.graph.suspended.insert(job.node);
+                return;
             }
+            Settled::Output { values, failed } => match self.graph.complete(job.node, job.id, values, failed) {
+                Ok(()) => return,
+                Err(error) => Some(error.into()),
+            },
+            Settled::Unhandled(fault) => Some(fault),
+            Settled::Stop(values) => {
+                self.graph.nodes[job.node].last =
+                    Some(NodeResult { job: job.id, born: self.graph.tick, values, failed: false, exhausted: false });
+                None
+            }
+        };
+        match fault {
+            Some(fault) => _ = self.failure.get_or_insert((job.node, fault)),
+            None => self.stopped = true,
         }
+        // What is under way is left to finish, so that no effect goes unrecorded; nothing new starts.
+        self.pass.truncate(self.dispatched);
     }
 
     /// False at quiescence.
     fn start_pass(&mut self, now: Micros, effects: &mut Vec<Effect>) -> bool {
+        let mut answered = std::mem::take(&mut self.answered);
         let mut ready = self.graph.next_pass();
-        let starved = if ready.is_empty() { self.graph.starved() } else { None };
-        ready.extend(starved.as_ref().map(|(node, _)| *node));
-        for node in ready.drain(..) {
-            let (arrivals, execution) = self.graph.claim(node, self.next_job, now);
-            let job = Job { id: self.next_job, node, arrivals };
+        if !answered.is_empty() {
+            answered.keys().for_each(|node| _ = self.graph.suspended.remove(node));
+            ready.extend(answered.keys());
+            ready.sort_unstable();
+        }
+        // A job that waits is live, and may yet fill any port (SG-20).
+        let starved = if ready.is_empty() && self.waiting.is_empty() { self.graph.starved() } else { None };
+        for node in ready.into_iter().chain(starved.as_ref().map(|(node, _)| *node)) {
+            let id = self.next_job;
+            let (job, execution) = match answered.remove(&node) {
+                Some((job, execution)) => {
+                    let injected = self.graph.injected(node, job.resumed.as_ref().map(|resumed| &*resumed.answer));
+                    (Job { id, injected, ..job }, Execution { job: id, ..execution })
+                }
+                None => self.graph.claim(node, id, now),
+            };
             self.pass.push_back(PassJob { job, execution: Some(execution), result: None });
             self.next_job += 1;
         }
-        // SG-20: the node fails without being executed.
-        if let Some((node, error)) = starved {
-            self.graph.mark_started(node);
+        // The node fails without being executed.
+        if let Some((_, error)) = starved {
             self.dispatched = 1;
-            self.finish(now, 0, Outcome::Error(error), Vec::new(), effects);
+            self.finish(now, 0, Outcome::Error(error).into(), effects);
         }
         !self.pass.is_empty()
     }
 
-    /// The one way that a run ends, so it is announced once (ORC-15). Nodes that never ran are swept up first (BR-7).
+    /// The one way that a run ends, so it is announced once (ORC-15). Nodes that never ran are swept up first (BR-7),
+    /// except after a stop, which merely abandons them (ERR-5).
     fn end(&mut self, now: Micros, status: Status, effects: &mut Vec<Effect>) {
         self.ended = true;
-        for node in (0..self.plan.nodes.len()).filter(|node| !self.graph.has_started(*node)) {
+        self.waiting.clear();
+        let is_swept = !(self.stopped && status == Status::Completed);
+        for node in (0..self.plan.nodes.len()).filter(|node| is_swept && !self.on_record[*node]) {
             let cause = if status == Status::Completed {
                 SkipCause::NotReached(self.graph.blockers(node))
             } else {
@@ -276,6 +301,7 @@ impl Scheduler {
             };
             effects.push(Effect::Record(Record::Skipped { node, cause }));
         }
-        effects.push(Effect::Record(Record::Ended(Ending { status, at: now, failure: self.failure.take() })));
+        let (failure, warnings) = (self.failure.take(), std::mem::take(&mut self.graph.warnings).into_iter().collect());
+        effects.push(Effect::Record(Record::Ended(Ending { status, at: now, failure, warnings })));
     }
 }

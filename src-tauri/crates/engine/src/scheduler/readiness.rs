@@ -1,6 +1,6 @@
 //! When a node may run (DATA-4, ERR-10, BR-1 to BR-6), and what its edges deliver (DATA-1 to DATA-3).
 
-use runnel_compiler::plan::{EdgeKind, OutputLayout, PlanEdge, PortValues};
+use runnel_compiler::plan::{EdgeKind, OutputLayout, Phase, PlanEdge, PortValues};
 use runnel_model::{LogLevel, branch};
 
 use super::Arrival;
@@ -21,10 +21,12 @@ fn decision(values: &PortValues) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// Whether a result opens an edge. The gate looks at the source port alone (BR-5).
-pub(super) fn follows(edge: &PlanEdge, values: &PortValues, failed: bool) -> Result<(), Blocked> {
+pub(super) fn follows(edge: &PlanEdge, values: &PortValues, failed: bool, exhausted: bool) -> Result<(), Blocked> {
     match (failed, edge.from_error, &edge.branch_name) {
         (true, false, _) => Err(Blocked::SourceFailed),
         (false, true, _) => Err(Blocked::SourceSucceeded),
+        _ if edge.phase == Phase::EachItem && exhausted => Err(Blocked::NoItem),
+        _ if edge.phase == Phase::AfterLastItem && !exhausted => Err(Blocked::ItemsLeft),
         // An empty decision opens every edge (BR-2).
         (false, false, Some(name))
             if decision(values).next().is_some() && !decision(values).any(|active| branch::same(active, name)) =>
@@ -41,7 +43,7 @@ impl GraphState {
         let edge = &self.plan.edges[index];
         let source = &self.nodes[edge.source];
         let last = source.last.as_ref().ok_or(Blocked::SourceNotRun)?;
-        follows(edge, &last.values, last.failed)?;
+        follows(edge, &last.values, last.failed, last.exhausted)?;
 
         let is_behind = |of_loop: &usize| last.born < self.loops[*of_loop].epoch;
         if edge.shared_loop.as_ref().is_some_and(is_behind) {
@@ -54,7 +56,7 @@ impl GraphState {
         }
         match edge.side_loops.iter().copied().find(is_behind) {
             // A signal holds for its own round only, or a side branch would repeat its effect in every later one.
-            Some(_) if is_signal && self.has_started(edge.target) => Err(Blocked::RoundBehind),
+            Some(_) if is_signal && self.nodes[edge.target].last.is_some() => Err(Blocked::RoundBehind),
             Some(of_loop) => Ok(Readiness::OnOldValue(of_loop)),
             None => Ok(Readiness::Ready),
         }

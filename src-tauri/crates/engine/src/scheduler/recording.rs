@@ -26,6 +26,27 @@ pub(super) fn outputs(node: &PlanNode, arrivals: &[Arrival], values: &PortValues
     Recorded::Completed(slots.chain(extra).collect())
 }
 
+/// The way back, for recovery. `None` if the record does not fit the job.
+pub(crate) fn restore(node: &PlanNode, arrivals: &[Arrival], outputs: &[(OutputKey, ValueRef)]) -> Option<PortValues> {
+    let mut values = PortValues::default();
+    for (key, stored) in outputs {
+        let value = match stored {
+            ValueRef::Value(json) => &json.0,
+            ValueRef::Input(place) => &arrivals.get(*place)?.value,
+            ValueRef::Setting(slot) => node.parameters.fallback(*slot)?,
+        };
+        match key {
+            OutputKey::Named(name) => values.extra.push((name.clone(), value.clone())),
+            OutputKey::Slot(slot) => {
+                node.outputs.name(*slot)?;
+                values.slots.resize(values.slots.len().max(slot + 1), None);
+                values.slots[*slot] = Some(value.clone());
+            }
+        }
+    }
+    Some(values)
+}
+
 pub(super) fn unhandled(error: NodeError) -> (Recorded, Settled) {
     let fault = Fault::from(error);
     (Recorded::Failed { fault: fault.clone(), routed: false }, Settled::Unhandled(fault))

@@ -14,8 +14,18 @@ impl GraphState {
         self.plan.nodes[edge.target].heads.filter(|_| edge.kind == EdgeKind::Loopback)
     }
 
-    fn has_rounds_left(&self, round: u32) -> bool {
-        round.saturating_add(1) < self.max_rounds
+    /// A ForEach has as many rounds as items, and one more to hand over the results.
+    fn has_rounds_left(&self, head: usize, round: u32) -> bool {
+        if self.plan.type_of(head).iterates {
+            self.nodes[head].iteration.is_some()
+        } else {
+            round.saturating_add(1) < self.max_rounds
+        }
+    }
+
+    /// Whether a job of its round waits for an answer.
+    pub(super) fn is_held_up(&self, index: usize) -> bool {
+        self.suspended.iter().any(|node| self.plan.nodes[*node].driven_by.contains(&index))
     }
 
     /// Looks over the edges that a result leaves by, before it is recorded.
@@ -33,9 +43,15 @@ impl GraphState {
                     .log
                     .push((LogLevel::Warning, format!("The condition on the wire {} is not evaluated.", edge.edge_id)));
             }
-            let Some(index) = self.loop_of(edge).filter(|_| follows(edge, values, failed).is_ok()) else { continue };
+            let Some(index) =
+                self.loop_of(edge).filter(|_| follows(edge, values, failed, self.is_exhausted(execution.node)).is_ok())
+            else {
+                continue;
+            };
             let stamped = execution.stamp.iter().find(|entry| entry.head == self.plan.loops[index].head);
-            if self.has_rounds_left(stamped.map_or(self.loops[index].round, |entry| entry.round)) {
+            if self.plan.type_of(edge.target).iterates
+                || self.has_rounds_left(edge.target, stamped.map_or(self.loops[index].round, |entry| entry.round))
+            {
                 continue;
             }
             let (head, rounds) = (self.plan.nodes[edge.target].describe(), self.max_rounds);
@@ -50,8 +66,9 @@ impl GraphState {
     }
 
     pub(super) fn ask_reentry(&mut self, edge: usize) {
-        if let Some(index) =
-            self.loop_of(&self.plan.edges[edge]).filter(|index| self.has_rounds_left(self.loops[*index].round))
+        if let Some(index) = self
+            .loop_of(&self.plan.edges[edge])
+            .filter(|index| self.has_rounds_left(self.plan.edges[edge].target, self.loops[*index].round))
         {
             self.reentries.entry(index).or_default().insert(edge);
         }
@@ -60,7 +77,7 @@ impl GraphState {
     /// The loops that want another round, and feed none that does.
     pub(super) fn loops_due(&self) -> Vec<usize> {
         let is_due = |index: &usize| !self.plan.loops[*index].feeds.iter().any(|fed| self.reentries.contains_key(fed));
-        self.reentries.keys().copied().filter(is_due).collect()
+        self.reentries.keys().copied().filter(|index| is_due(index) && !self.is_held_up(*index)).collect()
     }
 
     pub(super) fn advance_loop(&mut self, index: usize) {
@@ -82,9 +99,10 @@ impl GraphState {
     /// Every loop nested in it goes back to round 0 (SG-18).
     pub(super) fn start_round(&mut self, index: usize, round: u32) {
         self.tick += 1;
-        self.loops[index] = LoopState { round, epoch: self.tick };
-        for nested in &self.plan.loops[index].nested {
-            self.loops[*nested] = LoopState { round: 0, epoch: self.tick };
+        self.loops[index] = LoopState { round, epoch: self.tick, left: false };
+        for &nested in &self.plan.clone().loops[index].nested {
+            self.abandon_iteration(nested);
+            self.loops[nested] = LoopState { round: 0, epoch: self.tick, left: false };
         }
     }
 

@@ -20,7 +20,7 @@ pub(crate) struct ReservedPort {
     pub applies: fn(&NodeType, Role) -> bool,
 }
 
-pub(crate) static RESERVED_PORTS: [ReservedPort; 7] = [
+pub(crate) static RESERVED_PORTS: [ReservedPort; 8] = [
     ReservedPort {
         key: "input",
         id: reserved::UNIFIED_INPUT,
@@ -42,6 +42,17 @@ pub(crate) static RESERVED_PORTS: [ReservedPort; 7] = [
         order: 95,
         exposed: false,
         applies: |_, role| role == Role::Ordinary,
+    },
+    ReservedPort {
+        key: "confirmation",
+        id: reserved::ESCALATE,
+        direction: Input,
+        title: "Ask first",
+        description: "When true arrives here, a person must approve this execution",
+        lane: lanes::MIXED,
+        order: 97,
+        exposed: false,
+        applies: |node_type, role| role != Role::NonExecutable && node_type.confirmation.allows_escalation(),
     },
     ReservedPort {
         key: "trigger_input",
@@ -121,7 +132,7 @@ impl ReservedPort {
         }
         let mut property = json!({"title": self.title, "description": self.description, "x-data-type": self.lane});
         // A control port carries no value, so it has no type (SCH-37).
-        if !lanes::is_control(self.lane) {
+        if self.lane == lanes::JSON {
             property["type"] = json!("object");
         }
         if !self.exposed_on(node_type) {

@@ -12,5 +12,6 @@ pub mod merge;
 pub mod message_to_data;
 pub mod range;
 pub mod repeat;
+pub mod state_storage;
 mod table;
 mod xml;

@@ -1,5 +1,7 @@
 pub mod a_or_b;
 pub mod boolean_gateway;
-mod branches;
+pub mod branches;
+pub mod for_each;
 pub mod if_else;
+pub mod stop;
 pub mod switch_gateway;

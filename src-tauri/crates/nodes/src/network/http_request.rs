@@ -87,6 +87,10 @@ impl Processor for HttpRequest {
     fn prepare(&self, _: &Params) -> Executor {
         Executor::Async(Box::new(|params, host| Box::pin(run(params, host))))
     }
+
+    fn is_repeatable(&self, params: &Params) -> bool {
+        METHOD.read(params).is_ok_and(|method| method.is_safe())
+    }
 }
 
 async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {

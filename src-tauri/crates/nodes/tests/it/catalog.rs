@@ -86,7 +86,7 @@ fn every_node_type_is_listed_and_opens_only_parameters_that_exist() {
 fn only_processors_that_reach_outside_wait() {
     for spec in CATALOG.processors() {
         let executor = Registry::builtin().get(&spec.id).unwrap().prepare(&Params::default());
-        assert_eq!(matches!(executor, Executor::Async(_)), spec.effect == Effect::External, "{}", spec.id);
+        assert_eq!(matches!(executor, Executor::Async(_)), spec.effect.waits(), "{}", spec.id);
     }
 }
 

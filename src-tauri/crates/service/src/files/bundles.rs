@@ -7,14 +7,14 @@ use runnel_compiler::interface::{Contract, called_workflow};
 use runnel_formats::flowdrop::bundle::{self, Bundle, EnvelopeError};
 use runnel_formats::text::Source;
 use runnel_model::value::{excerpt, items, text};
-use runnel_model::{Catalog, Diagnostic, Direction, Document, NodeRef, NodeType, Target};
+use runnel_model::{Catalog, Diagnostic, Direction, Document, NodeRef, NodeType, Target, calls};
 use runnel_store::{Connection, library};
 use serde_json::{Value, json};
 
 use crate::{Error, Result, Service};
 
 const TRUSTED_PUBLISHERS: &str = "trusted_publishers";
-const WORKFLOW_EXECUTOR: &str = "flowdrop_workflow_executor:workflow_executor";
+
 const LONGEST_ID: usize = 64;
 
 /// What the user said about a publisher that is not trusted yet.
@@ -67,16 +67,13 @@ impl ImportRefusal {
     }
 }
 
-/// The id of the workflow that a node calls, as a node of its own type or by a setting.
+/// The id of the workflow that a node calls, even where that workflow cannot be found.
 fn callee<'a>(node: NodeRef<'a>, catalog: &'a Catalog) -> Option<&'a str> {
-    let node_type = catalog.node_type(node.node_type_id()?)?;
-    let by_setting =
-        || node.raw_config()["workflow_id"].as_str().filter(|_| node_type.executor_plugin == WORKFLOW_EXECUTOR);
-    called_workflow(node_type).or_else(by_setting).filter(|id| !id.is_empty())
+    catalog.node_type(node.node_type_id()?).and_then(called_workflow).or_else(|| catalog.instance(node)?.callee())
 }
 
 /// Every node type in use goes in, the user's own and the built-in ones too, so that it means the same elsewhere.
-pub(super) fn pack(document: &Document, catalog: &Catalog, find: &dyn Fn(&str) -> Option<Document>) -> Result<Bundle> {
+pub(super) fn pack(document: &Document, catalog: &Catalog) -> Result<Bundle> {
     let mut workflows = vec![document.clone()];
     let (mut node_types, mut processors) = (Vec::<Value>::new(), BTreeSet::new());
     let mut next = 0;
@@ -91,7 +88,7 @@ pub(super) fn pack(document: &Document, catalog: &Catalog, find: &dyn Fn(&str) -
                         node.describe()
                     ))
                 };
-                workflows.push(find(id).ok_or_else(missing)?);
+                workflows.push(catalog.workflow(id).ok_or_else(missing)?);
             }
             let Some(node_type) = node.node_type_id().and_then(|id| own.node_type(id)) else { continue };
             let written = workflow.node_types().iter().find(|written| written["id"] == node_type.id);
@@ -143,6 +140,11 @@ impl Service {
         let catalog = self.catalog()?;
         let mut workflows: Vec<_> = [&bundle.flow].into_iter().chain(&bundle.sub_workflows).cloned().collect();
         workflows.iter_mut().for_each(|workflow| attach_node_types(workflow, &bundle, &catalog));
+        let packed = workflows.clone();
+        let catalog = catalog.with_workflows(move |id| packed.iter().find(|known| known.id() == id).cloned());
+        let is_callable = |id: &str| {
+            id.strip_prefix(calls::PROCESSOR_PREFIX).is_some_and(|called| catalog.workflow(called).is_some())
+        };
         let mut needed: BTreeSet<_> = bundle.processors.iter().cloned().collect();
         needed.extend(
             workflows
@@ -150,7 +152,7 @@ impl Service {
                 .flat_map(Document::node_types)
                 .map(|node_type| text(&node_type["executor_plugin"]).to_owned()),
         );
-        needed.retain(|id| !id.is_empty() && catalog.processor(id).is_none());
+        needed.retain(|id| !id.is_empty() && catalog.processor(id).is_none() && !is_callable(id));
         if !needed.is_empty() {
             return Err(ImportRefusal::ProcessorsMissing(needed.into_iter().collect()).into());
         }
@@ -170,7 +172,6 @@ impl Service {
             }
             own.strip(workflow);
         }
-        let packed = workflows.clone();
         for workflow in &mut workflows {
             let id = workflow.id();
             if id.len() > LONGEST_ID || !id.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_') {
@@ -179,13 +180,7 @@ impl Service {
             if id.is_empty() {
                 workflow.map_mut().insert("id".to_owned(), uuid::Uuid::new_v4().simple().to_string().into());
             }
-            Contract::refresh(
-                workflow,
-                None,
-                &catalog,
-                &|id| packed.iter().find(|known| known.id() == id).cloned(),
-                false,
-            );
+            Contract::refresh(workflow, None, &catalog, &|id| catalog.workflow(id), false);
         }
 
         let newly_trusted = bundle.publisher.filter(|_| !is_trusted && trust == Trust::Always);
@@ -202,7 +197,7 @@ impl Service {
     }
 }
 
-fn saved(connection: &Connection, id: &str) -> Result<Option<Document>> {
+pub(crate) fn saved(connection: &Connection, id: &str) -> Result<Option<Document>> {
     let is_live = library::draft(connection, id)?.is_some();
     let Some(number) = library::latest_version_number(connection, id)?.filter(|_| is_live) else { return Ok(None) };
     Ok(library::version(connection, id, number)?.and_then(Document::from_json))

@@ -9,6 +9,7 @@ use runnel_formats::{Cause, Container, ReadError, WorkflowFile, flowdrop, write_
 use runnel_model::{Catalog, Diagnostic, Document};
 use serde_json::{Map, Value};
 
+pub(crate) use bundles::saved;
 pub use bundles::{ImportRefusal, Imported, Trust};
 
 use crate::{Error, Result};
@@ -27,7 +28,7 @@ impl CheckedFile {
 
 pub fn check(path: &Path, catalog: &Catalog) -> Result<CheckedFile, ReadError> {
     let file = WorkflowFile::read(path, catalog)?;
-    let mut diagnostics = runnel_compiler::check(file.document(), catalog);
+    let mut diagnostics = runnel_compiler::check(file.document(), &beside(path, catalog));
     file.add_lines(&mut diagnostics);
     Ok(CheckedFile { file, diagnostics })
 }
@@ -47,10 +48,19 @@ pub fn workflows_at(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
 
 /// A file that holds one object, such as a run's inputs.
 pub fn read_object(path: &Path) -> Result<Map<String, Value>, ReadError> {
+    read_as(path, "an object", |value| value.as_object().cloned())
+}
+
+/// A file that holds one list, such as a run's answers.
+pub fn read_list(path: &Path) -> Result<Vec<Value>, ReadError> {
+    read_as(path, "a list", |value| value.as_array().cloned())
+}
+
+fn read_as<T>(path: &Path, wanted: &str, take: fn(&Value) -> Option<T>) -> Result<T, ReadError> {
     let source = Source::read(path)?;
-    source.value().as_object().cloned().ok_or_else(|| {
+    take(source.value()).ok_or_else(|| {
         let cause =
-            Cause::Shape(format!("it must hold an object, but holds {}", runnel_model::value::kind(source.value())));
+            Cause::Shape(format!("it must hold {wanted}, but holds {}", runnel_model::value::kind(source.value())));
         ReadError { cause, path: Some(path.to_owned()), line: None }
     })
 }
@@ -65,14 +75,14 @@ pub enum Export {
 }
 
 /// Writes a workflow, valid or not. `origin` is the file it was read from and where that is: in the same container
-/// its text is kept, and its sub-workflows are looked for beside it, then through `library`.
+/// its text is kept, and its sub-workflows are looked for beside it first.
 pub fn export(
     document: &Document,
     origin: Option<(&WorkflowFile, &Path)>,
     (path, export): (&Path, Export),
     catalog: &Catalog,
-    library: &dyn Fn(&str) -> Option<Document>,
 ) -> Result<()> {
+    let catalog = &origin.map_or_else(|| catalog.clone(), |(_, path)| beside(path, catalog));
     let written = match (export, origin) {
         (Export::File(container), Some((file, _))) if file.container() == container => {
             file.write_copy(document, path, catalog)
@@ -83,13 +93,15 @@ pub fn export(
             catalog.for_document(document).enrich(&mut enriched);
             flowdrop::write(&enriched, path, Container::Json, catalog)
         }
-        (Export::Bundle, _) => {
-            let find =
-                |id: &str| origin.and_then(|(_, path)| workflow_beside(path, id, catalog)).or_else(|| library(id));
-            write_atomically(path, bundles::pack(document, catalog, &find)?.render(catalog).as_bytes())
-        }
+        (Export::Bundle, _) => write_atomically(path, bundles::pack(document, catalog)?.render(catalog).as_bytes()),
     };
     written.map_err(|source| Error::Write { path: path.to_owned(), source })
+}
+
+/// The catalog for a workflow in `file`: those that it calls are looked for beside it, then in the library.
+pub fn beside(file: &Path, catalog: &Catalog) -> Catalog {
+    let (file, reading) = (file.to_owned(), catalog.clone());
+    catalog.clone().with_workflows(move |id| workflow_beside(&file, id, &reading))
 }
 
 /// The workflow with this id in the folder of `file`.
@@ -104,4 +116,21 @@ pub fn workflow_beside(file: &Path, id: &str, catalog: &Catalog) -> Option<Docum
         .filter_map(|path| WorkflowFile::read(path, catalog).ok())
         .map(WorkflowFile::into_document)
         .find(|found| found.id() == id)
+        .or_else(|| {
+            // A file need not be named after its id.
+            let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let mut others: Vec<_> = folder
+                .read_dir()
+                .ok()?
+                .flatten()
+                .map(|entry| entry.path())
+                .filter(|path| path.to_string_lossy().to_lowercase().ends_with(".flow.json"))
+                .collect();
+            others.sort();
+            others
+                .iter()
+                .filter_map(|path| WorkflowFile::read(path, catalog).ok())
+                .map(WorkflowFile::into_document)
+                .find(|found| found.id() == id)
+        })
 }

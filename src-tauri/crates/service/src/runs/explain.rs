@@ -65,6 +65,8 @@ impl Recording<'_> {
             Blocked::SourceFailed => format!("{source}, which failed"),
             Blocked::SourceSucceeded => format!("an error from {source}, which succeeded"),
             Blocked::Superseded | Blocked::RoundBehind => format!("{source}, which did not run in the same round"),
+            Blocked::NoItem => format!("an item from {source}, which had none"),
+            Blocked::ItemsLeft => format!("the results of {source}, which did not get through its items"),
             Blocked::BranchNotTaken => {
                 let wanted = edge.branch_name.as_deref().unwrap_or_default();
                 format!("the branch \"{wanted}\" of {source}, which chose \"{}\"", self.decision(edge.source)?)

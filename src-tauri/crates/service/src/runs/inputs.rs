@@ -37,7 +37,7 @@ impl Service {
     }
 }
 
-fn as_typed(value: &Value) -> String {
+pub(super) fn as_typed(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
@@ -48,8 +48,12 @@ pub(super) fn kind(document: &Document, catalog: &Catalog, contract: &Contract, 
         catalog.instance(document.node(entry.node_id())?)?.definition.port_schema(Direction::Input, entry.port())
     };
     let schema = Some(contract.fragment(Direction::Input, name)).filter(|fragment| !fragment.is_null()).or_else(port);
-    let several = |schema: &Value| items(&schema["type"]).iter().filter(|word| *word != "null").count() > 1;
-    match schema.filter(|schema| !several(schema)).and_then(lanes::first_type) {
+    schema.map_or(InputKind::Any, kind_of)
+}
+
+pub(super) fn kind_of(schema: &Value) -> InputKind {
+    let has_several_types = items(&schema["type"]).iter().filter(|word| *word != "null").count() > 1;
+    match lanes::first_type(schema).filter(|_| !has_several_types) {
         Some("string") => InputKind::Text,
         Some("number" | "integer") => InputKind::Number,
         Some("boolean") => InputKind::Boolean,

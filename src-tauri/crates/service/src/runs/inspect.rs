@@ -1,6 +1,6 @@
 //! Reading runs back. The store is the only source, so a fresh process gives the same answers.
 
-use runnel_engine::{NodeState, Recorded};
+use runnel_engine::{NodeState, Record, Recorded};
 use runnel_model::{Direction, Document, Shared, reserved};
 use runnel_store::runs::{self, RUNNING, RunRow};
 
@@ -17,18 +17,24 @@ impl Service {
         rows.into_iter().map(|row| self.summarize(row)).collect()
     }
 
+    /// The runs that this one called, oldest first.
+    pub fn called_runs(&self, run_id: &str, offset: u32, limit: u32) -> Result<Vec<RunSummary>> {
+        let rows = self.store.read(|connection| runs::called_by(connection, run_id, offset, limit))?;
+        rows.into_iter().map(|row| self.summarize(row)).collect()
+    }
+
     pub fn run_summary(&self, run_id: &str) -> Result<RunSummary> {
         self.summarize(self.run_row(run_id)?)
     }
 
-    fn run_row(&self, run_id: &str) -> Result<RunRow> {
+    pub(super) fn run_row(&self, run_id: &str) -> Result<RunRow> {
         self.store
             .read(|connection| runs::find(connection, run_id))?
             .ok_or_else(|| Error::NotFound(format!("run \"{run_id}\"")))
     }
 
     fn summarize(&self, row: RunRow) -> Result<RunSummary> {
-        if row.summary.status == RUNNING && !self.store.is_owned(&row.id) {
+        if row.summary.status == RUNNING && !self.store.is_owned(&row.root_id) {
             // It may have ended between the reading of its row and of its lock.
             return Ok(progress::summary(&self.run_row(&row.id)?, false));
         }
@@ -90,8 +96,11 @@ impl Service {
 impl Recording<'_> {
     fn report(&mut self, node: usize, number: Option<u32>) -> Result<NodeReport> {
         let tally = self.directory.get(node).unwrap_or_default();
-        let newest =
-            if tally.state == NodeState::Running { Some(tally.executions) } else { tally.executions.checked_sub(1) };
+        let newest = if matches!(tally.state, NodeState::Running | NodeState::Interrupted | NodeState::Waiting) {
+            Some(tally.executions)
+        } else {
+            tally.executions.checked_sub(1)
+        };
         Ok(NodeReport {
             progress: progress::node_progress(self.summary.status, &self.plan, &self.directory, node),
             title: self.plan.nodes[node].title.clone(),
@@ -102,6 +111,10 @@ impl Recording<'_> {
 
     fn execution_view(&mut self, node: usize, number: u32) -> Result<Option<Execution>> {
         let Some((execution, result)) = self.execution(node, number)? else { return Ok(None) };
+        let waiting_for = match result.is_none().then(|| self.journal.newest(node)).transpose()? {
+            Some(Some(Record::Waiting(_, question))) => Some(question.0.message.clone()),
+            _ => None,
+        };
         let inputs = self.inputs(&execution)?;
         let outputs = result.as_ref().map(|result| self.outputs(&execution, result)).transpose()?.unwrap_or_default();
         let shown =
@@ -112,6 +125,8 @@ impl Recording<'_> {
             started_at: self.summary.started_at + millis(execution.started),
             duration_ms: result.is_some().then(|| millis(execution.duration)),
             retries: execution.retries,
+            reused: execution.reused,
+            waiting_for,
             inputs: inputs
                 .into_iter()
                 .map(|(port, origin, value)| shown(Direction::Input, &port, Some(origin), value))

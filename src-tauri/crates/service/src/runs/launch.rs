@@ -1,11 +1,12 @@
 //! The one way that a run starts, so that every shell gets the same checks (VAL-LAUNCH).
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use runnel_compiler::interface::{Contract, InitialData, resolve_inputs};
-use runnel_engine::{Settings, Strategy};
+use runnel_engine::Strategy;
 use runnel_model::{Catalog, Direction, Document, Grant};
-use runnel_runtime::Start;
+use runnel_runtime::{Start, Terms};
 use serde_json::{Map, Value};
 
 use super::views::TypedInput;
@@ -31,12 +32,28 @@ pub struct Launch {
     pub strategy: Option<Strategy>,
     /// The caller will wait for the result.
     pub waits: bool,
+    /// Where the workflow's file is, so that those it calls are found beside it.
+    pub path: Option<PathBuf>,
+    /// An ended run whose finished steps are taken over, wherever the edits since have left them the same. Its grants
+    /// carry over, and so do its inputs unless any are given.
+    pub continues: Option<String>,
 }
 
 impl Launch {
     pub fn new(document: Document) -> Self {
         let (inputs, typed, grants) = Default::default();
-        Self { document, library_id: None, inputs, typed, message: None, grants, strategy: None, waits: false }
+        Self {
+            document,
+            library_id: None,
+            inputs,
+            typed,
+            message: None,
+            grants,
+            strategy: None,
+            waits: false,
+            path: None,
+            continues: None,
+        }
     }
 }
 
@@ -44,6 +61,7 @@ impl Service {
     /// Whatever is refused is refused before anything is stored.
     pub fn start_run(&self, mut launch: Launch) -> Result<LiveRun> {
         let catalog = self.catalog()?;
+        let catalog = launch.path.as_ref().map_or(catalog.clone(), |path| crate::files::beside(path, &catalog));
         let document = &launch.document;
         Error::unless_valid(runnel_compiler::errors(document, &catalog))?;
         let plan = runnel_compiler::compile(document, &catalog)?;
@@ -56,32 +74,31 @@ impl Service {
             return Err(Error::CannotWait);
         }
         let strategy = launch.strategy.or(declared).unwrap_or_default();
-        strategy.admit(&plan)?;
-        let mut settings = Settings::default();
-        if let Some(rounds) = own["max_iterations"].as_f64() {
-            settings.max_rounds = rounds as u32;
-        }
+        plan.called.values().map(|called| &**called).chain([&plan]).try_for_each(|plan| strategy.admit(plan))?;
 
+        let earlier = launch.continues.as_deref().map(|run_id| self.ended_run(run_id)).transpose()?;
+        let has_inputs = !launch.inputs.is_empty() || !launch.typed.is_empty() || launch.message.is_some();
         let catalog = catalog.for_document(document).into_owned();
-        let initial = initial_data(&mut launch, &catalog)?;
-        let start = Start {
-            plan: Arc::new(plan),
-            initial,
-            strategy,
-            settings,
-            grants: launch.grants,
-            library_id: launch.library_id,
+        let initial = match &earlier {
+            Some(earlier) if !has_inputs => earlier.initial.clone(),
+            _ => initial_data(&mut launch, &catalog)?,
         };
+        // Only those that were given for that run alone: the library's may have been revoked since.
+        let carried = earlier.filter(|earlier| earlier.library_id.is_none()).map(|earlier| earlier.terms.grants);
+        let terms = Terms {
+            strategy,
+            settings: Terms::settings_of(&plan),
+            grants: [launch.grants, carried.unwrap_or_default()].concat(),
+        };
+        let start =
+            Start { plan: Arc::new(plan), initial, terms, library_id: launch.library_id, continues: launch.continues };
         Ok(LiveRun::new(self.runtime.start(start)?))
     }
 
-    pub fn live_run(&self, run_id: &str) -> Option<LiveRun> {
-        self.runtime.live(run_id).map(LiveRun::new)
-    }
-
-    /// Does nothing to a run that has ended, or that another process drives.
-    pub fn stop_run(&self, run_id: &str) {
-        self.runtime.live(run_id).inspect(runnel_runtime::RunHandle::stop);
+    /// One that could still go on must not be continued as well, or both would do the rest.
+    fn ended_run(&self, run_id: &str) -> Result<Start> {
+        let row = self.run_row(run_id)?;
+        if row.summary.has_ended() { Ok(Start::stored(&self.store, &row)?) } else { Err(Error::RunNotEnded) }
     }
 }
 

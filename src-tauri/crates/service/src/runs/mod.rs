@@ -1,14 +1,18 @@
 //! Starting runs, following them, and reading what they left.
 
+mod control;
 mod explain;
+mod history;
 mod inputs;
 mod inspect;
 mod launch;
 mod pages;
 mod progress;
+mod questions;
 mod recording;
 pub mod views;
 
+pub use history::Retention;
 pub use launch::Launch;
 pub use progress::LiveRun;
 pub(crate) use recording::PlanCache;

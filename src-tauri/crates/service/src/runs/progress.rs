@@ -6,7 +6,7 @@ use runnel_compiler::Plan;
 use runnel_engine::{Directory, NodeState};
 use runnel_model::value::text;
 use runnel_runtime::RunHandle;
-use runnel_store::runs::{RUNNING, RunRow};
+use runnel_store::runs::{self, RUNNING, RunRow};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -42,6 +42,14 @@ impl LiveRun {
         changed
     }
 
+    /// Waits until the run has ended, or is paused anew.
+    pub async fn settled(&mut self) -> RunProgress {
+        while self.handle.progress.changed().await.is_ok()
+            && self.handle.progress.borrow().row.summary.status == RUNNING
+        {}
+        self.progress()
+    }
+
     pub async fn finished(&mut self) -> RunProgress {
         while self.handle.progress.changed().await.is_ok() {}
         self.progress()
@@ -68,15 +76,21 @@ pub(super) fn summary(row: &RunRow, is_owned: bool) -> RunSummary {
         workflow_id: row.workflow_id.clone(),
         workflow_name: row.workflow_name.clone(),
         status: match row.summary.status.as_str() {
-            "completed" => RunStatus::Completed,
-            "failed" => RunStatus::Failed,
-            "cancelled" => RunStatus::Cancelled,
+            runs::COMPLETED => RunStatus::Completed,
+            runs::FAILED => RunStatus::Failed,
+            runs::CANCELLED => RunStatus::Cancelled,
+            runs::PAUSED => RunStatus::Paused,
             RUNNING if is_owned => RunStatus::Running,
             _ => RunStatus::Interrupted,
         },
         started_at: row.started_at as f64,
         duration_ms: row.summary.duration.map(|micros| millis(micros as u64)),
         error: failure(&row.summary.failure),
+        warnings: row.summary.warnings.clone(),
+        wakes_at: row.summary.wake_at.map(|at| at as f64),
+        library_id: row.library_id.clone(),
+        parent_id: row.parent_id.clone(),
+        continues: row.continues.clone(),
     }
 }
 
@@ -94,7 +108,12 @@ pub(super) fn node_progress(run: RunStatus, plan: &Plan, directory: &Directory, 
         status: match tally.state {
             NodeState::Waiting => NodeStatus::Waiting,
             NodeState::Running if run == RunStatus::Running => NodeStatus::Running,
-            NodeState::Running => NodeStatus::Cancelled,
+            NodeState::Interrupted
+                if matches!(run, RunStatus::Running | RunStatus::Paused | RunStatus::Interrupted) =>
+            {
+                NodeStatus::Interrupted
+            }
+            NodeState::Running | NodeState::Interrupted => NodeStatus::Cancelled,
             NodeState::Completed => NodeStatus::Completed,
             NodeState::Failed => NodeStatus::Failed,
             NodeState::Skipped => NodeStatus::Skipped,

@@ -77,7 +77,9 @@ impl Recording<'_> {
         let is_finished = number < self.directory.get(node).map_or(0, |tally| tally.executions);
         Ok(match if is_finished { self.journal.execution(node, number)? } else { self.journal.newest(node)? } {
             Some(Record::Finished(execution, result)) if execution.number == number => Some((execution, Some(result))),
-            Some(Record::Started(execution)) if execution.number == number => Some((execution, None)),
+            Some(Record::Started { execution, .. } | Record::Waiting(execution, _)) if execution.number == number => {
+                Some((execution, None))
+            }
             _ => None,
         })
     }

@@ -8,10 +8,12 @@ use specta::Type;
 #[serde(rename_all = "lowercase")]
 pub enum RunStatus {
     Running,
+    /// For an answer, a timer, or a pause that was asked for.
+    Paused,
     Completed,
     Failed,
     Cancelled,
-    /// Its process ended before it did.
+    /// Its process ended before it did. It can be resumed.
     Interrupted,
 }
 
@@ -23,6 +25,8 @@ pub enum NodeStatus {
     Completed,
     Failed,
     Skipped,
+    /// By a question or a timer.
+    Interrupted,
     /// It was running when the run was stopped or interrupted.
     Cancelled,
 }
@@ -70,10 +74,19 @@ pub struct RunSummary {
     pub workflow_name: String,
     pub status: RunStatus,
     pub started_at: f64,
-    /// `None` until the run has ended.
+    /// `None` while it runs.
     pub duration_ms: Option<f64>,
     /// Why the run failed.
     pub error: Option<Failure>,
+    pub warnings: Vec<String>,
+    /// When a paused run next does something by itself.
+    pub wakes_at: Option<f64>,
+    /// The library's workflow, if it was run from there.
+    pub library_id: Option<String>,
+    /// The run that called it.
+    pub parent_id: Option<String>,
+    /// The run whose finished work it took over.
+    pub continues: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -134,6 +147,10 @@ pub struct Execution {
     /// The failure went down an error edge, and the run went on.
     pub error_routed: bool,
     pub log: Vec<LogEntry>,
+    /// The question or timer that it waits for.
+    pub waiting_for: Option<String>,
+    /// Its result was taken from the run that this one continues.
+    pub reused: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -185,4 +202,76 @@ pub struct ValuePage {
     /// Where the next page starts, if there is one.
     pub next_offset: Option<u32>,
     pub total_bytes: u32,
+}
+
+/// Something that a run waits for a person to answer.
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct OpenQuestion {
+    pub id: String,
+    pub run_id: String,
+    /// The outermost run, which differs when a called workflow asks.
+    pub root_run_id: String,
+    pub workflow_name: String,
+    pub node_id: String,
+    pub node_title: String,
+    pub kind: runnel_model::QuestionKind,
+    pub message: String,
+    pub prompt: Prompt,
+    /// For an approval, a grant or an effect in doubt: exactly what the node will be run with.
+    pub action: Vec<PortValue>,
+    pub asked_at: f64,
+    pub expires_at: Option<f64>,
+    /// The options or schema as the node gave them, for a program that answers in JSON.
+    #[serde(skip)]
+    #[specta(skip)]
+    pub details: serde_json::Value,
+}
+
+/// The control that a question is answered with.
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Prompt {
+    YesOrNo {
+        yes: String,
+        no: String,
+    },
+    Pick {
+        choices: Vec<Choice>,
+        multiple: bool,
+    },
+    Text {
+        suggested: String,
+        placeholder: String,
+        multiline: bool,
+    },
+    /// A field's `fallback` is what it starts with; one that is left empty is left out of the answer.
+    Fields {
+        fields: Vec<InputField>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+pub struct Choice {
+    pub label: String,
+    pub description: String,
+}
+
+/// One for each kind of `Prompt`.
+#[derive(Debug, Clone, PartialEq, Deserialize, Type)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum TypedAnswer {
+    YesOrNo {
+        yes: bool,
+    },
+    /// Places in the list of choices.
+    Picks {
+        picks: Vec<u32>,
+    },
+    Text {
+        text: String,
+    },
+    Fields {
+        fields: Vec<TypedInput>,
+    },
 }

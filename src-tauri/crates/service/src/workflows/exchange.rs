@@ -98,7 +98,6 @@ impl Service {
     pub(super) fn write_copy(&self, draft: &Draft, path: &Path, export: Export) -> Result<(), Error> {
         let (file, link) = (self.linked_source(&draft.id)?, self.link_of(&draft.id)?);
         let origin = file.as_ref().zip(link.as_ref().map(|link| Path::new(&link.path)));
-        let in_library = |id: &str| self.saved_workflow(id).ok().flatten();
-        files::export(&draft.document, origin, (path, export), &self.catalog()?, &in_library)
+        files::export(&draft.document, origin, (path, export), &self.catalog()?)
     }
 }

@@ -59,13 +59,19 @@ impl<'c> Journal<'c> {
         self.search(sequence, |record| matches!(record, Record::Finished(execution, _) if (execution.node, execution.number) == (node, number)))
     }
 
-    /// The newest record about a node.
+    /// The newest record about a node, answers aside.
     pub fn newest(&mut self, node: usize) -> Result<Option<Record>, Error> {
-        let sequence = self.chunks.iter().rposition(|chunk| chunk.directory.get(node).is_some());
+        let sequence: Vec<_> = (0..self.chunks.len())
+            .rev()
+            .filter(|sequence| self.chunks[*sequence].directory.get(node).is_some())
+            .take(2)
+            .collect();
         self.search(sequence, |record| match record {
-            Record::Started(execution) | Record::Finished(execution, _) => execution.node == node,
+            Record::Started { execution, .. } | Record::Finished(execution, _) | Record::Waiting(execution, _) => {
+                execution.node == node
+            }
             Record::Skipped { node: skipped, .. } => *skipped == node,
-            Record::Ended(_) => false,
+            Record::Ended(_) | Record::Answered { .. } => false,
         })
     }
 
@@ -95,4 +101,23 @@ impl<'c> Journal<'c> {
         }
         Ok(&self.decoded[&sequence])
     }
+}
+
+/// Hands over every record in order, a chunk in memory at a time. Gives the run's directory and its count of chunks.
+pub fn fold<E: From<Error>>(
+    connection: &Connection,
+    run_id: &str,
+    mut visit: impl FnMut(&Record) -> Result<(), E>,
+) -> Result<(Directory, u32), E> {
+    let query = connection
+        .prepare_cached("SELECT records FROM journal_chunks JOIN runs ON run = number WHERE id = ? ORDER BY sequence");
+    let (mut query, mut directory, mut count) = (query.map_err(Error::from)?, Directory::default(), 0);
+    for bytes in query.query_map([run_id], |row| row.get::<_, Vec<u8>>(0)).map_err(Error::from)? {
+        for record in Chunk::decode(&bytes.map_err(Error::from)?)? {
+            directory.add(&record);
+            visit(&record)?;
+        }
+        count += 1;
+    }
+    Ok((directory, count))
 }

@@ -1,28 +1,29 @@
-//! Runs: their plans, their summaries and their journals.
+//! Runs: their plans, their summaries, their journals and their questions.
 
 mod chunk;
 mod journal;
+mod launches;
+pub mod questions;
+pub mod retention;
+mod signals;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 pub use chunk::{Chunk, JOURNAL_VERSION};
-pub use journal::Journal;
+pub use journal::{Journal, fold};
+pub use launches::{Frozen, NewRun, StoredPlan, add_grants, create, frozen};
+pub use signals::{Signal, roots_with_mail, set_signal, signal};
 
 use crate::Error;
 
 pub const SCHEMA: &str = include_str!("schema.sql");
-pub const RUNNING: &str = "running";
 
-#[derive(Debug, Clone)]
-pub struct NewRun {
-    pub row: RunRow,
-    pub plan: String,
-    pub plan_version: u32,
-    pub settings: Value,
-    pub initial_data: Value,
-}
+pub const RUNNING: &str = "running";
+pub const PAUSED: &str = "paused";
+pub const COMPLETED: &str = "completed";
+pub const FAILED: &str = "failed";
+pub const CANCELLED: &str = "cancelled";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct RunRow {
@@ -30,42 +31,33 @@ pub struct RunRow {
     pub workflow_id: String,
     pub workflow_name: String,
     pub library_id: Option<String>,
+    pub parent_id: Option<String>,
+    pub root_id: String,
+    pub continues: Option<String>,
     pub started_at: i64,
     pub summary: Summary,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Summary {
     pub status: String,
     pub duration: Option<i64>,
     /// Null unless the run failed.
     pub failure: Value,
+    pub warnings: Vec<String>,
+    pub wake_at: Option<i64>,
+    /// Null unless the run has a caller and has completed.
+    pub outputs: Value,
 }
 
-#[derive(Debug, Clone)]
-pub struct Frozen {
-    pub plan: String,
-    pub plan_version: u32,
-    pub journal_version: u32,
-    pub initial_data: Value,
-}
+impl Summary {
+    pub fn of(status: &str) -> Self {
+        Self { status: status.to_owned(), ..Self::default() }
+    }
 
-pub fn create(connection: &Connection, run: &NewRun) -> Result<(), Error> {
-    let hash = Sha256::digest(&run.plan).to_vec();
-    connection
-        .prepare_cached("INSERT OR IGNORE INTO plans (hash, version, plan) VALUES (?, ?, ?)")?
-        .execute(params![hash, run.plan_version, run.plan])?;
-    let RunRow { id, workflow_id, workflow_name, library_id, started_at, summary } = &run.row;
-    connection
-        .prepare_cached(
-            "INSERT INTO runs (id, workflow_id, workflow_name, library_id, plan_hash, journal_version, started_at, status)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        )?
-        .execute(params![id, workflow_id, workflow_name, library_id, hash, JOURNAL_VERSION, started_at, summary.status])?;
-    connection
-        .prepare_cached("INSERT INTO run_launches (run, settings, initial_data) VALUES (last_insert_rowid(), ?, ?)")?
-        .execute([run.settings.to_string(), run.initial_data.to_string()])?;
-    Ok(())
+    pub fn has_ended(&self) -> bool {
+        self.status != RUNNING && self.status != PAUSED
+    }
 }
 
 /// Refuses a chunk whose predecessor was lost to a failed commit, so that a journal never has a gap.
@@ -81,46 +73,92 @@ pub fn append(connection: &Connection, run_id: &str, sequence: u32, chunk: &Chun
     if added == 1 { Ok(()) } else { Err(Error::journal("an earlier part of it could not be written")) }
 }
 
+/// An outcome is final (INT-11). It cancels the run's signal, its open questions, and the runs it was still driving
+/// (INT-17).
 pub fn summarize(connection: &Connection, run_id: &str, summary: &Summary) -> Result<(), Error> {
-    let failure = (!summary.failure.is_null()).then(|| summary.failure.to_string());
+    let json = |value: &Value| (!value.is_null()).then(|| value.to_string());
+    let warnings = (!summary.warnings.is_empty()).then(|| Value::from(summary.warnings.clone()).to_string());
     connection
-        .prepare_cached("UPDATE runs SET status = ?, duration = ?, failure = ? WHERE id = ?")?
-        .execute(params![summary.status, summary.duration, failure, run_id])?;
+        .prepare_cached(
+            "UPDATE runs SET status = ?, duration = ?, failure = ?, warnings = ?, wake_at = ?, outputs = ?
+             WHERE id = ? AND status IN ('running', 'paused')",
+        )?
+        .execute(params![
+            summary.status,
+            summary.duration,
+            json(&summary.failure),
+            warnings,
+            summary.wake_at,
+            json(&summary.outputs),
+            run_id
+        ])?;
+    if summary.has_ended() {
+        set_signal(connection, run_id, None)?;
+        cancel_called(connection, run_id, &format!("{run_id}."))?;
+        questions::close_those_of_ended_runs(connection, run_id)?;
+    }
     Ok(())
 }
 
-const SELECT: &str =
-    "SELECT id, workflow_id, workflow_name, library_id, started_at, status, duration, failure FROM runs";
+/// Cancels the unfinished runs whose ids start with `prefix`, among those driven along with `run_id`.
+fn cancel_called(connection: &Connection, run_id: &str, prefix: &str) -> Result<(), Error> {
+    let mut update = connection.prepare_cached(
+        "UPDATE runs SET status = 'cancelled' WHERE status IN ('running', 'paused')
+         AND root_id = (SELECT root_id FROM runs WHERE id = ?1) AND id > ?2 AND id < ?2 || '~'",
+    )?;
+    Ok(update.execute([run_id, prefix]).map(drop)?)
+}
+
+const SELECT: &str = "SELECT id, workflow_id, workflow_name, library_id, parent_id, root_id, continues, started_at,
+    status, duration, failure, warnings, wake_at, outputs FROM runs";
 
 fn run_row(row: &Row<'_>) -> rusqlite::Result<RunRow> {
-    let failure = row.get::<_, Option<String>>(7)?.and_then(|text| text.parse().ok()).unwrap_or_default();
+    let json = |column| {
+        row.get(column).map(|text: Option<String>| text.and_then(|text| text.parse::<Value>().ok()).unwrap_or_default())
+    };
     Ok(RunRow {
         id: row.get(0)?,
         workflow_id: row.get(1)?,
         workflow_name: row.get(2)?,
         library_id: row.get(3)?,
-        started_at: row.get(4)?,
-        summary: Summary { status: row.get(5)?, duration: row.get(6)?, failure },
+        parent_id: row.get(4)?,
+        root_id: row.get(5)?,
+        continues: row.get(6)?,
+        started_at: row.get(7)?,
+        summary: Summary {
+            status: row.get(8)?,
+            duration: row.get(9)?,
+            failure: json(10)?,
+            warnings: serde_json::from_value(json(11)?).unwrap_or_default(),
+            wake_at: row.get(12)?,
+            outputs: json(13)?,
+        },
     })
 }
 
-/// Newest first.
+fn select(connection: &Connection, rest: &str, parameters: impl rusqlite::Params) -> Result<Vec<RunRow>, Error> {
+    Ok(connection
+        .prepare_cached(&format!("{SELECT} {rest}"))?
+        .query_map(parameters, run_row)?
+        .collect::<Result<_, _>>()?)
+}
+
+/// Newest first. A run that another called is listed under that one only.
 pub fn list(connection: &Connection, library_id: Option<&str>, limit: u32) -> Result<Vec<RunRow>, Error> {
-    let filter = if library_id.is_some() { "library_id = ?1" } else { "?1 IS NULL" };
-    let mut query = connection.prepare_cached(&format!("{SELECT} WHERE {filter} ORDER BY number DESC LIMIT ?2"))?;
-    Ok(query.query_map(params![library_id, limit], run_row)?.collect::<Result<_, _>>()?)
+    let filter = if library_id.is_some() { "library_id = ?1" } else { "parent_id IS ?1" };
+    select(connection, &format!("WHERE {filter} ORDER BY number DESC LIMIT ?2"), params![library_id, limit])
+}
+
+/// Oldest first.
+pub fn called_by(connection: &Connection, run_id: &str, offset: u32, limit: u32) -> Result<Vec<RunRow>, Error> {
+    select(connection, "WHERE parent_id = ? ORDER BY number LIMIT ? OFFSET ?", params![run_id, limit, offset])
+}
+
+/// The outermost runs that have not ended.
+pub fn unfinished(connection: &Connection) -> Result<Vec<RunRow>, Error> {
+    select(connection, "WHERE status IN ('running', 'paused') AND root_id = id", [])
 }
 
 pub fn find(connection: &Connection, run_id: &str) -> Result<Option<RunRow>, Error> {
     Ok(connection.prepare_cached(&format!("{SELECT} WHERE id = ?"))?.query_row([run_id], run_row).optional()?)
-}
-
-pub fn frozen(connection: &Connection, run_id: &str) -> Result<Frozen, Error> {
-    let mut query = connection.prepare_cached(
-        "SELECT plan, version, journal_version, initial_data
-         FROM runs JOIN plans ON hash = plan_hash JOIN run_launches ON run = number WHERE id = ?",
-    )?;
-    let (plan, plan_version, journal_version, initial_data): (_, _, _, String) =
-        query.query_row([run_id], |row| row.try_into())?;
-    Ok(Frozen { plan, plan_version, journal_version, initial_data: initial_data.parse().map_err(Error::journal)? })
 }

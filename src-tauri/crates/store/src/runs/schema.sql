@@ -16,17 +16,34 @@ CREATE TABLE runs (
     workflow_name    TEXT NOT NULL,
     -- The library's workflow, if it was run from there.
     library_id       TEXT,
+    -- The run that called it, and the outermost run, whose owner drives it. A run started apart is its own root.
+    parent_id        TEXT,
+    root_id          TEXT NOT NULL,
+    -- The run whose finished work it takes over.
+    continues        TEXT,
     plan_hash        BLOB NOT NULL REFERENCES plans (hash),
     journal_version  INTEGER NOT NULL,
     started_at       INTEGER NOT NULL,
+    -- What another process asks of its owner: stop, cancel, pause or resume.
+    signal           TEXT,
     -- From here on, a summary of the journal, written in the same transaction. No constraint, so any status loads.
     status           TEXT NOT NULL,
     duration         INTEGER,
     -- JSON: node_id, code, message and details.
-    failure          TEXT
+        failure          TEXT,
+    -- JSON: a list of sentences.
+    warnings         TEXT,
+    -- When a paused run has something to do by itself.
+    wake_at          INTEGER,
+    -- JSON: the declared outputs, for the caller of a run that has one.
+    outputs          TEXT
 ) STRICT;
 
-CREATE INDEX runs_of_workflow ON runs (library_id, number);
+CREATE INDEX runs_of_workflow ON runs (library_id, number) WHERE library_id IS NOT NULL;
+CREATE INDEX runs_of_parent ON runs (parent_id, number);
+CREATE INDEX runs_of_plan ON runs (plan_hash);
+CREATE INDEX unfinished_runs ON runs (root_id) WHERE status IN ('running', 'paused');
+CREATE INDEX signalled_runs ON runs (id) WHERE signal IS NOT NULL;
 
 -- Apart from the run's row, which is read to list it and rewritten when it ends, because inputs can be large.
 CREATE TABLE run_launches (
@@ -48,3 +65,22 @@ CREATE TABLE journal_chunks (
     records    BLOB NOT NULL,
     PRIMARY KEY (run, sequence)
 ) STRICT;
+
+-- What runs ask of people. The journal has the question too; this is where it is answered, by any process.
+CREATE TABLE questions (
+    id           TEXT PRIMARY KEY NOT NULL,
+    run          INTEGER NOT NULL REFERENCES runs (number) ON DELETE CASCADE,
+    job          INTEGER NOT NULL,
+    node_id      TEXT NOT NULL,
+    node_title   TEXT NOT NULL,
+    -- JSON, as is the answer.
+    question     TEXT NOT NULL,
+    asked_at     INTEGER NOT NULL,
+    -- pending, then answered, and resolved once the journal has the answer; or cancelled, or expired.
+    status       TEXT NOT NULL,
+    answer       TEXT,
+    answered_at  INTEGER
+) STRICT;
+
+CREATE INDEX questions_of_run ON questions (run, job);
+CREATE INDEX open_questions ON questions (status) WHERE status IN ('pending', 'answered');

@@ -1,0 +1,81 @@
+//! What a processor may ask of the run that drives it: to wait, to end, or to run another workflow.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use runnel_model::{Answer, NodeError, Question, Shared};
+use serde_json::{Map, Value};
+
+pub trait Driver: Send + Sync {
+    /// What this execution asked, and was told. `None` when it starts afresh (INT-4).
+    fn reply(&self) -> Option<(&Question, &Answer)>;
+
+    /// The processor returns this error at once, and is executed again with the `reply`. It is no failure (ERR-4).
+    fn suspend(&self, question: Question) -> NodeError;
+
+    /// Ends the run as completed, once this node has (ERR-5).
+    fn stop_run(&self);
+
+    /// For a processor that iterates.
+    fn turn(&self) -> Option<Turn<'_>>;
+
+    /// Books a place among `limit` in any `window`, and says when it is, in Unix milliseconds.
+    fn reserve(&self, name: &str, limit: usize, window: Duration) -> i64;
+
+    /// Runs the node's workflow until it ends or waits. `item` tells apart the calls of one execution: the same item
+    /// is the same run, so executing the node again repeats nothing.
+    fn call(&self, item: usize, inputs: Map<String, Value>) -> BoxFuture<'_, Result<Called, NodeError>>;
+
+    /// Whether that call was made already.
+    fn has_called(&self, item: usize) -> bool;
+
+    /// As `suspend`, until a call that came back `Waiting` can go on.
+    fn suspend_for_calls(&self) -> NodeError;
+
+    /// Starts the node's workflow as a run of its own, and gives its id.
+    fn start_apart(&self, inputs: Map<String, Value>) -> Result<String, NodeError>;
+
+    /// A run that some workflow started apart.
+    fn look_up(&self, run_id: &str) -> Result<Called, NodeError>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Turn<'a> {
+    pub items: &'a Shared,
+    /// Equal to `count` on the last turn, which has no item.
+    pub index: usize,
+    pub count: usize,
+    pub collected: &'a [Shared],
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Called {
+    pub run_id: String,
+    pub status: CallStatus,
+    /// Empty unless it completed (ORC-15).
+    pub outputs: Map<String, Value>,
+    /// `message`, `code` and `node_id`, if it failed.
+    pub failure: Value,
+    pub duration_ms: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CallStatus {
+    Running,
+    Waiting,
+    Completed,
+    Failed,
+    Cancelled,
+}
+
+impl CallStatus {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Waiting => "pending",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! A workflow as a node. Its ports come from that workflow, so the catalog describes it, and this only runs it.
+
+use crate::CallStatus;
+use crate::support::prelude::*;
+
+pub fn executor() -> Executor {
+    Executor::Async(Box::new(|params, host| Box::pin(run(params, host))))
+}
+
+async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
+    let driver = host.driver()?;
+    // An input with no value is left out, so that the called workflow's own default applies.
+    let inputs =
+        params.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.to_owned(), Value::clone(value)));
+    let called = driver.call(0, inputs.collect()).await?;
+    match called.status {
+        CallStatus::Completed => {
+            Ok(called.outputs.into_iter().fold(Outputs::new(), |outputs, (name, value)| outputs.with(&name, value)))
+        }
+        CallStatus::Waiting => Err(driver.suspend_for_calls()),
+        _ => Err(super::failure(&called)),
+    }
+}

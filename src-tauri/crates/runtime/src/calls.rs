@@ -1,0 +1,129 @@
+//! Runs that a node starts. Each has an id that follows from its caller's, so after a crash it is found, not repeated.
+
+use std::sync::Arc;
+
+use runnel_compiler::Plan;
+use runnel_compiler::interface::{Contract, InitialData, resolve_inputs};
+use runnel_engine::Job;
+use runnel_model::NodeError;
+use runnel_nodes::{CallStatus, Called};
+use runnel_store::runs::{self, RunRow};
+use serde_json::{Map, Value};
+
+use crate::door::Door;
+use crate::driver::Driver;
+use crate::run::Run;
+use crate::{Error, Start, Terms, launch, lock};
+
+/// What the ids of one execution's calls start with.
+pub(crate) fn id_prefix(run_id: &str, job: &Job) -> String {
+    prefix(run_id, job.node, job.number)
+}
+
+fn prefix(run_id: &str, node: usize, number: u32) -> String {
+    format!("{run_id}.{node}-{number}-")
+}
+
+pub(crate) fn called(row: RunRow) -> Called {
+    Called {
+        run_id: row.id,
+        status: match row.summary.status.as_str() {
+            runs::RUNNING => CallStatus::Running,
+            runs::PAUSED => CallStatus::Waiting,
+            runs::COMPLETED => CallStatus::Completed,
+            runs::FAILED => CallStatus::Failed,
+            _ => CallStatus::Cancelled,
+        },
+        outputs: if let Value::Object(outputs) = row.summary.outputs { outputs } else { Map::new() },
+        failure: row.summary.failure,
+        duration_ms: row.summary.duration.unwrap_or_default() as f64 / 1000.0,
+    }
+}
+
+impl Door {
+    pub fn find_run(&self, run_id: &str) -> Result<Option<RunRow>, Error> {
+        Ok(self.tree.store().read(|connection| runs::find(connection, run_id))?)
+    }
+
+    pub fn call_id(&self, job: &Job, item: usize) -> String {
+        format!("{}{item}", id_prefix(&self.info.run_id, job))
+    }
+
+    /// The plan of the node's workflow, and the inputs checked as any launch's are.
+    pub fn prepare_call(&self, job: &Job, inputs: Map<String, Value>) -> Result<(Arc<Plan>, InitialData), NodeError> {
+        let plan = self.plan.nodes[job.node].callee.as_ref().and_then(|id| self.tree.plan.called.get(id));
+        let plan = plan.ok_or_else(|| {
+            NodeError::new("Name the workflow in this node's settings, so that it is checked before the run.")
+        })?;
+        let contract =
+            Contract { parameter_schema: plan.parameter_schema.clone(), output_schema: Value::Null, version: [0; 3] };
+        let initial = resolve_inputs(&plan.document, &contract, inputs)
+            .map_err(|error| NodeError::new(error.message).with_code("INVALID_INPUT"))?;
+        Ok((plan.clone(), initial))
+    }
+
+    /// The same call in the run that this one continues.
+    fn earlier_call(&self, job: &Job, item: usize) -> Option<String> {
+        let node = lock(&self.reusable).earlier_plan.as_ref()?.position(&self.plan.nodes[job.node].id)?;
+        Some(format!("{}{item}", prefix(self.continues.as_ref()?, node, job.number)))
+    }
+
+    /// Drives the called run until it ends, or has to wait for long.
+    pub async fn call(
+        &self,
+        job: &Job,
+        item: usize,
+        (plan, initial): (Arc<Plan>, InitialData),
+    ) -> Result<RunRow, Error> {
+        let (id, tree) = (self.call_id(job, item), &self.tree);
+        let run = match self.find_run(&id)? {
+            Some(row) if row.summary.has_ended() => return Ok(row),
+            Some(row) => Run::recover(tree, row, plan, initial)?,
+            None => {
+                let (parent_id, continues) = (Some(self.info.run_id.clone()), self.earlier_call(job, item));
+                let (run, new) = Run::new(
+                    tree,
+                    RunRow { parent_id, continues, ..launch::new_row(&id, &tree.root_id, &plan) },
+                    plan,
+                    initial,
+                )?;
+                // If this fails, so does the commit of the run's first records, which follows it.
+                tree.store().submit(move |connection| runs::create(connection, &new), drop);
+                run
+            }
+        };
+        let mut driver = Driver::new(run);
+        let mut abandoned = Abandoned { door: self, id: Some(id) };
+        let driven = driver.drive().await;
+        abandoned.id = None;
+        driven.map(|()| driver.row())
+    }
+
+    pub fn start_apart(&self, job: &Job, (plan, initial): (Arc<Plan>, InitialData)) -> Result<String, Error> {
+        let id = self.call_id(job, 0);
+        if self.find_run(&id)?.is_some() {
+            self.tree.runtime.resume(&id)?;
+            return Ok(id);
+        }
+        let mut terms = Terms { settings: Terms::settings_of(&plan), ..lock(&self.tree.terms).clone() };
+        terms.grants.retain(|grant| !matches!(grant, runnel_model::Grant::Internal { .. }));
+        // It is its own root, so it needs the plans of what it calls.
+        let plan = Arc::new(Plan { called: self.tree.plan.called.clone(), ..Plan::clone(&plan) });
+        let start = Start { plan, initial, terms, library_id: None, continues: self.earlier_call(job, 0) };
+        self.tree.runtime.start_as(id.clone(), Some(self.info.run_id.clone()), start)?;
+        Ok(id)
+    }
+}
+
+/// Notes that a node gave up on a call, as on a timeout. The run is cancelled only if the node then goes on: when the
+/// whole process is going down, it must stay resumable.
+struct Abandoned<'a> {
+    door: &'a Door,
+    id: Option<String>,
+}
+
+impl Drop for Abandoned<'_> {
+    fn drop(&mut self) {
+        lock(&self.door.abandoned).extend(self.id.take());
+    }
+}

@@ -1,0 +1,112 @@
+//! What the runtime asks on a node's behalf: approval (RT-GATE), a grant, and what to do about an effect in doubt.
+//!
+//! An answer travels on the job that asked, whose arguments are fixed. So it serves one execution with exactly the
+//! arguments that were shown, and cannot be spent twice or on others (RT-GATE-2, RT-GATE-3).
+
+use runnel_compiler::plan::{InputSlot, Supply};
+use runnel_engine::{Job, Outcome, Report, Resumed};
+use runnel_model::value::text;
+use runnel_model::{Grant, LogLevel, NodeError, Outputs, Params, Question, QuestionKind, reserved};
+use serde_json::{Value, json};
+
+use super::Door;
+use crate::{lock, now};
+
+/// An approval that nobody gives in this time cancels its run (RT-GATE-1).
+const GATE_LIFETIME: i64 = 24 * 60 * 60 * 1000;
+pub(super) const ALLOW_INTERNAL: &str = "allow_internal_requests";
+
+impl Door {
+    /// `None` lets the node execute.
+    pub(super) fn consent(&self, job: &Job, params: &Params) -> Option<Report> {
+        let node = &self.plan.nodes[job.node];
+        // A resumed job has passed the gate before, or is answering it now.
+        let Some(Resumed { question, answer }) = &job.resumed else {
+            let is_escalated =
+                job.arrivals.iter().any(|arrival| arrival.slot == InputSlot::Escalation && !is_falsy(&arrival.value));
+            let gate = || Question {
+                expires_at: Some(now() + GATE_LIFETIME),
+                ..self.about(job, params, QuestionKind::Gate, format!("May {} run?", node.describe()))
+            };
+            return (is_escalated || node.needs_confirmation).then(|| Outcome::Interrupt(gate().into()).into());
+        };
+        let refuse = |code, message: &str| NodeError::new(message).with_code(code);
+        let error = match (question.kind, &answer.value) {
+            (QuestionKind::Gate, given) if *given != true => {
+                let declined_at = jiff::Timestamp::from_millisecond(answer.at).unwrap_or_default().to_string();
+                let details = json!({"type": "confirmation_declined", "reason": "declined", "declined_by": "user", "declined_at": declined_at, "interrupt_id": answer.question_id});
+                refuse("confirmation_declined", "Approval was declined, so the node did not run.").with_details(details)
+            }
+            (QuestionKind::Grant, given) if *given != true => {
+                refuse("ADDRESS_NOT_ALLOWED", &format!("The grant {} was declined.", text(&question.details["grant"])))
+            }
+            (QuestionKind::Grant, _) => {
+                lock(&self.tree.terms).grants.extend(text(&question.details["grant"]).parse::<Grant>());
+                return None;
+            }
+            (QuestionKind::InDoubt, given) if given == "skip" => {
+                let log = vec![(
+                    LogLevel::Warning,
+                    "Its effect was in doubt, and it was skipped. It has no outputs.".to_owned(),
+                )];
+                return Some(Report { log, ..Outcome::Success(node.outputs.admit(Outputs::new())).into() });
+            }
+            (QuestionKind::InDoubt, given) if given != "again" => refuse(
+                "EFFECT_IN_DOUBT",
+                "The run was interrupted while this node was acting, so its effect may or may not have happened.",
+            ),
+            _ => return None,
+        };
+        Some(Outcome::Error(error).into())
+    }
+
+    pub fn doubt(&self, job: &Job) -> Question {
+        let node = &self.plan.nodes[job.node];
+        let message = format!(
+            "The run was interrupted while {} was acting, so that may or may not have happened. Do it again, skip it, or fail?",
+            node.describe()
+        );
+        self.about(job, &job.params(node), QuestionKind::InDoubt, message)
+    }
+
+    /// A node that was set to reach private addresses, in someone's file, asks where another would be refused (NET-3).
+    pub(super) fn ask_for_grant(&self, job: &Job, params: &Params, error: &NodeError) -> Option<Question> {
+        let wanted = error.details.as_ref()?["grant"].as_str().filter(|_| params.flag(ALLOW_INTERNAL))?;
+        let grant: Grant = wanted.parse().ok().filter(|grant| !lock(&self.tree.terms).grants.contains(grant))?;
+        // Going on executes the node again, so nothing may have been sent: a refused redirect comes after a request.
+        let first = url::Url::parse(params.text("url").trim())
+            .ok()
+            .and_then(|url| format!("net:{}:{}", url.host_str()?, url.port_or_known_default()?).parse().ok());
+        if first != Some(grant) && !self.is_repeatable(job, params) {
+            return None;
+        }
+        let message = format!(
+            "May {} reach the private address {}?",
+            self.plan.nodes[job.node].describe(),
+            wanted.trim_start_matches("net:")
+        );
+        let mut question = self.about(job, params, QuestionKind::Grant, message);
+        question.details["grant"] = wanted.into();
+        Some(question)
+    }
+
+    /// It holds only what arrived at run time. Settings, which may be credentials, stay in the plan (RT-GATE-1).
+    fn about(&self, job: &Job, params: &Params, kind: QuestionKind, message: String) -> Question {
+        let arrivals = job.arrivals.iter().map(|arrival| (arrival.slot, &arrival.value));
+        let supplies = self.plan.nodes[job.node].parameters.supplies(arrivals);
+        let arrived = params
+            .iter()
+            .zip(supplies)
+            .filter(|((name, _), supply)| matches!(supply, Supply::Arrival(_)) && !reserved::is_internal(name));
+        let arguments: Value = arrived.map(|((name, value), _)| (name, Value::clone(value))).collect();
+        Question::new(kind, message, json!({"arguments": arguments}))
+    }
+}
+
+/// Whatever is not plainly "no" asks (RT-GATE-9).
+fn is_falsy(value: &Value) -> bool {
+    value.is_null()
+        || value == false
+        || value.as_f64() == Some(0.0)
+        || value.as_str().is_some_and(|word| ["", "0", "false", "no", "off"].contains(&word))
+}

@@ -1,0 +1,168 @@
+//! One execution's view of the world.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use runnel_connectors::http::{HttpClient, NetworkAccess};
+use runnel_engine::Job;
+use runnel_model::value::excerpt;
+use runnel_model::{Answer, Grant, LogLevel, NodeError, Params, Question, QuestionKind};
+use runnel_nodes::{Called, Driver, Host, RunInfo, Turn};
+use serde_json::{Map, Value};
+
+use super::Door;
+use super::consent::ALLOW_INTERNAL;
+use crate::calls::called;
+use crate::{Error, lock, now};
+
+pub(super) struct Call<'a> {
+    door: &'a Door,
+    job: &'a Job,
+    params: &'a Params,
+    wishes: Mutex<Wishes>,
+}
+
+/// What a processor asked for besides its result.
+#[derive(Default)]
+pub(super) struct Wishes {
+    pub log: Vec<(LogLevel, String)>,
+    pub question: Option<Question>,
+    pub stops: bool,
+    /// When the first of its waiting calls has something to do by itself.
+    wake_at: Option<i64>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(door: &'a Door, job: &'a Job, params: &'a Params) -> Self {
+        Self { door, job, params, wishes: Mutex::default() }
+    }
+
+    pub fn into_wishes(self) -> Wishes {
+        self.wishes.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Host for Call<'_> {
+    fn http(&self) -> &HttpClient {
+        &self.door.tree.runtime.0.http
+    }
+
+    /// The node's own setting opens nothing without a grant, since it may have arrived in a file (NET-3).
+    fn network_access(&self) -> NetworkAccess {
+        let mut access = NetworkAccess::default();
+        // A grant to a node is to that node of the outermost workflow, not to a namesake in one that it calls.
+        let is_own = |node_id: &str| self.door.is_root() && node_id == self.door.plan.nodes[self.job.node].id;
+        for grant in &lock(&self.door.tree.terms).grants {
+            match grant {
+                Grant::Net { host, port } => access.hosts.push((host.clone(), *port)),
+                Grant::Internal { node_id } if is_own(node_id) => {
+                    access.all_internal = self.params.flag(ALLOW_INTERNAL)
+                }
+                _ => {}
+            }
+        }
+        access
+    }
+
+    fn now(&self) -> jiff::Timestamp {
+        jiff::Timestamp::now()
+    }
+
+    fn random(&self) -> f64 {
+        fastrand::f64()
+    }
+
+    fn log(&self, level: LogLevel, message: &str) {
+        lock(&self.wishes).log.push((level, message.to_owned()));
+    }
+
+    fn run(&self) -> &RunInfo {
+        &self.door.info
+    }
+
+    fn driver(&self) -> Result<&dyn Driver, NodeError> {
+        Ok(self)
+    }
+}
+
+fn store_failure(error: Error) -> NodeError {
+    NodeError::new(error.to_string()).with_code("STORE_FAILED")
+}
+
+impl Driver for Call<'_> {
+    fn reply(&self) -> Option<(&Question, &Answer)> {
+        let resumed = self.job.resumed.as_ref().filter(|resumed| resumed.question.kind.is_the_nodes_own())?;
+        Some((&resumed.question, &resumed.answer))
+    }
+
+    fn suspend(&self, question: Question) -> NodeError {
+        lock(&self.wishes).question = Some(question);
+        NodeError::new("The node is waiting.")
+    }
+
+    fn stop_run(&self) {
+        lock(&self.wishes).stops = true;
+    }
+
+    fn turn(&self) -> Option<Turn<'_>> {
+        let turn = self.job.turn.as_ref()?;
+        Some(Turn { items: &turn.items, index: turn.index, count: turn.count, collected: &turn.collected })
+    }
+
+    fn reserve(&self, name: &str, limit: usize, window: Duration) -> i64 {
+        let name = match name {
+            "" => format!("node {:?} {}", self.door.info.workflow_id, self.door.plan.nodes[self.job.node].id),
+            shared => format!("name {shared}"),
+        };
+        self.door.tree.runtime.0.limiter.reserve(&name, limit, window.as_millis() as i64, now())
+    }
+
+    fn call(&self, item: usize, inputs: Map<String, Value>) -> BoxFuture<'_, Result<Called, NodeError>> {
+        Box::pin(async move {
+            match self.door.call(self.job, item, self.door.prepare_call(self.job, inputs)?).await {
+                Ok(row) => {
+                    let mut wishes = lock(&self.wishes);
+                    wishes.wake_at = wishes.wake_at.into_iter().chain(row.summary.wake_at).min();
+                    Ok(called(row))
+                }
+                Err(error) => {
+                    *lock(&self.door.tree.broken) = Some(error);
+                    self.door.tree.ring();
+                    std::future::pending().await
+                }
+            }
+        })
+    }
+
+    fn has_called(&self, item: usize) -> bool {
+        self.door.find_run(&self.door.call_id(self.job, item)).is_ok_and(|row| row.is_some())
+    }
+
+    fn suspend_for_calls(&self) -> NodeError {
+        let wake_at = lock(&self.wishes).wake_at;
+        self.suspend(Question {
+            wake_at,
+            ..Question::new(QuestionKind::Child, "A workflow that it called is waiting.", Value::Null)
+        })
+    }
+
+    fn start_apart(&self, inputs: Map<String, Value>) -> Result<String, NodeError> {
+        self.door.start_apart(self.job, self.door.prepare_call(self.job, inputs)?).map_err(store_failure)
+    }
+
+    fn look_up(&self, run_id: &str) -> Result<Called, NodeError> {
+        let row = self
+            .door
+            .find_run(run_id)
+            .map_err(store_failure)?
+            .filter(|row| row.parent_id.is_some() && row.root_id == row.id);
+        let row = row
+            .ok_or_else(|| NodeError::new(format!("No workflow started a run with the id \"{}\".", excerpt(run_id))))?;
+        // After a crash nobody else may be there to take it up.
+        if row.summary.status == runnel_store::runs::RUNNING {
+            self.door.tree.runtime.resume(run_id).map_err(store_failure)?;
+        }
+        Ok(called(row))
+    }
+}

@@ -1,0 +1,172 @@
+//! The one door that every execution passes: parameters, earlier work, the gate, grants, the processor, its outputs.
+
+mod consent;
+mod host;
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
+
+use futures_util::FutureExt;
+use runnel_compiler::Plan;
+use runnel_compiler::interface::InitialData;
+use runnel_compiler::plan::ParameterLayout;
+use runnel_engine::{Event, Job, Outcome, Report};
+use runnel_model::{NodeError, Params};
+use runnel_nodes::{Executor, RunInfo};
+use runnel_store::runs::{self, RunRow, Summary};
+
+use crate::lock;
+use crate::reuse::{Earlier, Reusable};
+use crate::tree::Tree;
+use host::Call;
+
+pub(crate) struct Door {
+    pub tree: Arc<Tree>,
+    pub plan: Arc<Plan>,
+    pub info: RunInfo,
+    pub continues: Option<String>,
+    pub reusable: Mutex<Reusable>,
+    /// Called runs that a node stopped waiting for.
+    pub abandoned: Mutex<Vec<String>>,
+    /// By node; `Err` where there is nothing to execute.
+    executors: Vec<Result<Executor, NodeError>>,
+}
+
+pub(crate) enum Admitted {
+    Done(Report),
+    /// It may start, once that is on record.
+    Acts {
+        params: Params,
+        repeatable: bool,
+    },
+}
+
+impl Door {
+    /// Prepares each node once, so that its expressions are parsed once however often it runs.
+    pub fn new(tree: Arc<Tree>, row: &RunRow, plan: Arc<Plan>, initial: &InitialData, reusable: Reusable) -> Self {
+        let mut fed: Vec<Vec<_>> =
+            plan.nodes.iter().map(|node| node.ports.iter().filter_map(|port| port.slot).collect()).collect();
+        plan.edges.iter().for_each(|edge| fed[edge.target].extend(edge.loopback_slot));
+        let prepare = |(index, mut fed): (usize, Vec<_>)| {
+            let (node, id) = (&plan.nodes[index], &plan.type_of(index).processor);
+            let supplied = initial.of(&node.id).map(|(port, _)| port).chain(runnel_model::reserved::INJECTED);
+            fed.extend(supplied.filter_map(|port| node.parameters.input_slot(port)));
+            let prepared =
+                catch_unwind(AssertUnwindSafe(|| tree.runtime.0.registry.prepare(id, &node.parameters.fixed(&fed))));
+            prepared.map_err(crash)?.ok_or_else(|| {
+                NodeError::new(format!("The processor \"{id}\" is not available.")).with_code("PROCESSOR_MISSING")
+            })
+        };
+        let executors = fed.into_iter().enumerate().map(prepare).collect();
+        let info = RunInfo {
+            run_id: row.id.clone(),
+            workflow_id: row.workflow_id.clone(),
+            initial_data: Arc::new(initial.to_json()),
+        };
+        Self {
+            tree,
+            plan,
+            info,
+            continues: row.continues.clone(),
+            reusable: Mutex::new(reusable),
+            abandoned: Mutex::default(),
+            executors,
+        }
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.info.run_id == self.tree.root_id
+    }
+
+    /// Cheap pure nodes run on the driver's own thread; a hop to another would cost more than their work.
+    pub fn is_inline(&self, node: usize) -> bool {
+        !self.plan.type_of(node).effect.waits() && !matches!(self.executors[node], Ok(Executor::Async(_)))
+    }
+
+    /// Does all that needs no waiting: for an inline node, everything.
+    pub fn admit(&self, job: &Job) -> Admitted {
+        let (node, kind) = (&self.plan.nodes[job.node], self.plan.type_of(job.node));
+        let params = job.params(node);
+        // Before the gate, so that nobody is asked about a node that cannot run (RT-GATE-11).
+        let refusal = match &self.executors[job.node] {
+            Err(error) => Some(Outcome::Fatal(error.clone())),
+            Ok(_) => ParameterLayout::check(&params, &kind.parameters).err().map(Outcome::Error),
+        };
+        if let Some(report) =
+            refusal.map(Report::from).or_else(|| self.reuse(job, &params)).or_else(|| self.consent(job, &params))
+        {
+            return Admitted::Done(report);
+        }
+        if self.is_inline(job.node) {
+            let report = self.execute(job, &params).now_or_never();
+            return Admitted::Done(
+                report.unwrap_or_else(|| Outcome::Fatal(NodeError::new("A node that must not wait did.")).into()),
+            );
+        }
+        Admitted::Acts { repeatable: self.is_repeatable(job, &params), params }
+    }
+
+    pub async fn act(self: Arc<Self>, job: Job, params: Params) -> Event {
+        let report = self.execute(&job, &params).await;
+        for id in lock(&self.abandoned).drain(..) {
+            self.tree
+                .store()
+                .submit(move |connection| runs::summarize(connection, &id, &Summary::of(runs::CANCELLED)), drop);
+        }
+        Event::Finished(job.id, report)
+    }
+
+    fn is_repeatable(&self, job: &Job, params: &Params) -> bool {
+        let kind = self.plan.type_of(job.node);
+        kind.effect != runnel_model::Effect::External
+            || self
+                .tree
+                .runtime
+                .0
+                .registry
+                .get(&kind.processor)
+                .is_some_and(|processor| processor.is_repeatable(params))
+    }
+
+    fn reuse(&self, job: &Job, params: &Params) -> Option<Report> {
+        self.continues.as_ref().filter(|_| job.resumed.is_none())?;
+        let outputs = &self.plan.nodes[job.node].outputs;
+        let outcome = match lock(&self.reusable).take(&self.plan, &self.tree.plan, job, params)? {
+            Earlier::Completed { outputs: earlier, stops: false } => Outcome::Success(outputs.admit(earlier)),
+            Earlier::Completed { outputs: earlier, stops: true } => Outcome::Stop(outputs.admit(earlier)),
+            Earlier::Routed(error) => Outcome::Error(error),
+            Earlier::InDoubt => Outcome::Interrupt(self.doubt(job).into()),
+        };
+        Some(Report { reused: true, ..outcome.into() })
+    }
+
+    async fn execute(&self, job: &Job, params: &Params) -> Report {
+        let call = Call::new(self, job, params);
+        let run = async {
+            match self.executors[job.node].as_ref().map_err(NodeError::clone)? {
+                Executor::Inline(run) => run(params, &call),
+                Executor::Async(run) => run(params, &call).await,
+            }
+        };
+        // A panic fails this run, not the app (ERR-3).
+        let result = AssertUnwindSafe(run).catch_unwind().await;
+        let wishes = call.into_wishes();
+        let outputs = &self.plan.nodes[job.node].outputs;
+        let outcome = match (result, wishes.question) {
+            (Err(panic), _) => Outcome::Fatal(crash(panic)),
+            (Ok(_), Some(question)) => Outcome::Interrupt(question.into()),
+            (Ok(Ok(result)), _) if wishes.stops => Outcome::Stop(outputs.admit(result)),
+            (Ok(Ok(result)), _) => Outcome::Success(outputs.admit(result)),
+            (Ok(Err(error)), _) => self
+                .ask_for_grant(job, params, &error)
+                .map_or(Outcome::Error(error), |question| Outcome::Interrupt(question.into())),
+        };
+        Report { outcome, log: wishes.log, reused: false }
+    }
+}
+
+fn crash(panic: Box<dyn Any + Send>) -> NodeError {
+    let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    NodeError::new(format!("The node crashed: {}", cause.unwrap_or("no cause was given"))).with_code("NODE_CRASHED")
+}

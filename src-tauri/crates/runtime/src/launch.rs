@@ -1,0 +1,89 @@
+//! What a run starts with, and the same again from the store.
+
+use std::sync::Arc;
+
+use runnel_compiler::Plan;
+use runnel_compiler::interface::InitialData;
+use runnel_compiler::plan::PLAN_VERSION;
+use runnel_engine::{Settings, Strategy};
+use runnel_model::Grant;
+use runnel_model::value::{items, text};
+use runnel_store::Store;
+use runnel_store::runs::{self, JOURNAL_VERSION, RunRow, Summary};
+use serde_json::{Value, json};
+
+use crate::Error;
+
+/// A run that has been checked and compiled.
+#[derive(Debug, Clone)]
+pub struct Start {
+    pub plan: Arc<Plan>,
+    pub initial: InitialData,
+    pub terms: Terms,
+    pub library_id: Option<String>,
+    /// An ended run whose finished work this one takes over.
+    pub continues: Option<String>,
+}
+
+/// Saved with the run, so that no later edit alters it (SG-13).
+#[derive(Debug, Clone, Default)]
+pub struct Terms {
+    pub strategy: Strategy,
+    pub settings: Settings,
+    pub grants: Vec<Grant>,
+}
+
+impl Terms {
+    /// A workflow's own limits, or the defaults.
+    pub fn settings_of(plan: &Plan) -> Settings {
+        let own = plan.document.extension(runnel_model::Document::SETTINGS)["max_iterations"].as_f64();
+        own.map_or_else(Settings::default, |rounds| Settings { max_rounds: rounds as u32, ..Settings::default() })
+    }
+
+    pub(crate) fn to_json(&self) -> Value {
+        let grants: Vec<_> = self.grants.iter().map(Grant::to_string).collect();
+        json!({"strategy": self.strategy.id(), "max_iterations": self.settings.max_rounds, "window": self.settings.window, "grants": grants})
+    }
+
+    fn from_json(stored: &Value) -> Option<Self> {
+        Some(Self {
+            strategy: stored["strategy"].as_str()?.parse().ok()?,
+            settings: Settings {
+                max_rounds: stored["max_iterations"].as_u64()? as u32,
+                window: stored["window"].as_u64()? as usize,
+            },
+            grants: items(&stored["grants"]).iter().filter_map(|grant| text(grant).parse().ok()).collect(),
+        })
+    }
+}
+
+impl Start {
+    pub fn stored(store: &Store, row: &RunRow) -> Result<Self, Error> {
+        let frozen = store.read(|connection| runs::frozen(connection, &row.id))?;
+        let refuse = |cause: &str| Error::Unresumable(cause.to_owned());
+        if frozen.plan_version != PLAN_VERSION || frozen.journal_version != JOURNAL_VERSION {
+            return Err(refuse("another version recorded it"));
+        }
+        Ok(Self {
+            plan: serde_json::from_str(&frozen.plan).map_err(|_| refuse("its plan cannot be read"))?,
+            initial: InitialData::from_node_keyed(&frozen.initial_data),
+            terms: Terms::from_json(&frozen.settings).ok_or_else(|| refuse("its strategy is not known"))?,
+            library_id: row.library_id.clone(),
+            continues: row.continues.clone(),
+        })
+    }
+}
+
+pub(crate) fn new_row(id: &str, root_id: &str, plan: &Plan) -> RunRow {
+    RunRow {
+        id: id.to_owned(),
+        workflow_id: plan.document.id().to_owned(),
+        workflow_name: plan.document.name().to_owned(),
+        library_id: None,
+        parent_id: None,
+        root_id: root_id.to_owned(),
+        continues: None,
+        started_at: crate::now(),
+        summary: Summary::of(runs::RUNNING),
+    }
+}

@@ -1,0 +1,64 @@
+//! What an outermost run shares with the runs that it calls.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use runnel_compiler::Plan;
+use runnel_compiler::plan::PLAN_VERSION;
+use runnel_store::Store;
+use runnel_store::runs::StoredPlan;
+use tokio::sync::watch;
+
+use crate::{Error, Runtime, Terms, lock};
+
+pub(crate) struct Tree {
+    pub runtime: Runtime,
+    pub root_id: String,
+    /// It holds the plans of every workflow that can be called.
+    pub plan: Arc<Plan>,
+    /// A grant that is given during the run is added here.
+    pub terms: Mutex<Terms>,
+    /// Why a called run could not be recorded. That halts them all, and is nobody's failure to route.
+    pub broken: Mutex<Option<Error>>,
+    doorbell: watch::Sender<()>,
+    stored_plans: Mutex<HashMap<String, Arc<StoredPlan>>>,
+}
+
+impl Tree {
+    pub fn new(runtime: Runtime, root_id: String, plan: Arc<Plan>, terms: Terms) -> Self {
+        let (broken, stored_plans) = Default::default();
+        Self {
+            runtime,
+            root_id,
+            plan,
+            terms: Mutex::new(terms),
+            broken,
+            doorbell: watch::Sender::new(()),
+            stored_plans,
+        }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.runtime.0.store
+    }
+
+    /// Makes every run of the tree look for answers and signals.
+    pub fn ring(&self) {
+        self.doorbell.send_replace(());
+    }
+
+    pub fn doorbell(&self) -> watch::Receiver<()> {
+        self.doorbell.subscribe()
+    }
+
+    /// Encoded once, however many runs of it there are.
+    pub fn stored_plan(&self, plan: &Plan) -> Result<Arc<StoredPlan>, Error> {
+        let mut known = lock(&self.stored_plans);
+        if let Some(stored) = known.get(plan.document.id()) {
+            return Ok(stored.clone());
+        }
+        let stored = Arc::new(StoredPlan::new(plan, PLAN_VERSION)?);
+        known.insert(plan.document.id().to_owned(), stored.clone());
+        Ok(stored)
+    }
+}

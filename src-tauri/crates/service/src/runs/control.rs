@@ -1,0 +1,115 @@
+//! Resuming, pausing and stopping runs, whichever process is driving them.
+
+use runnel_model::Grant;
+use runnel_store::runs::{self, RunRow, Signal, Summary};
+
+use super::LiveRun;
+use crate::{Error, Result, Service};
+
+impl Service {
+    pub fn live_run(&self, run_id: &str) -> Option<LiveRun> {
+        self.runtime.live(run_id).map(LiveRun::new)
+    }
+
+    /// Every run that this process is driving, those that workflows started apart included.
+    pub fn live_runs(&self) -> Vec<LiveRun> {
+        self.runtime.all_live().into_iter().map(LiveRun::new).collect()
+    }
+
+    /// Goes on with a paused or interrupted run. `None` if another process is driving it.
+    pub fn resume_run(&self, run_id: &str, grants: &[Grant]) -> Result<Option<LiveRun>> {
+        let root_id = self.unfinished(run_id)?.root_id;
+        let (id, grants): (_, Vec<_>) = (root_id.clone(), grants.iter().map(Grant::to_string).collect());
+        self.store.write(move |connection| -> Result<()> {
+            runs::add_grants(connection, &id, &grants)?;
+            if runs::signal(connection, &id)? == Some(Signal::Pause) {
+                runs::set_signal(connection, &id, Some(Signal::Resume))?;
+            }
+            Ok(())
+        })?;
+        self.deliver(&root_id)?;
+        Ok(self.live_run(&root_id))
+    }
+
+    /// For a paused run with no open question: whether a timer, an answer or a signal is about to move it.
+    pub fn goes_on_by_itself(&self, run_id: &str) -> Result<bool> {
+        self.store.read(|connection| {
+            let is_moving = |row: RunRow| row.summary.status != runs::PAUSED || row.summary.wake_at.is_some();
+            let has_mail = runs::roots_with_mail(connection)?.iter().any(|id| id == run_id)
+                || !runs::questions::pending(connection, Some(run_id))?.is_empty();
+            Ok(runs::signal(connection, run_id)? != Some(Signal::Pause)
+                && (has_mail || runs::find(connection, run_id)?.is_some_and(is_moving)))
+        })
+    }
+
+    /// Takes up each run that nobody is driving and that can go on by itself: one that was interrupted, has a timer,
+    /// or has been answered. Gives the reasons of those that cannot be.
+    pub fn recover_runs(&self) -> Result<Vec<Error>> {
+        let (unfinished, with_mail) = self.store.read(|connection| -> Result<_> {
+            Ok((runs::unfinished(connection)?, runs::roots_with_mail(connection)?))
+        })?;
+        let can_go_on = |row: &&RunRow| {
+            row.summary.status == runs::RUNNING || row.summary.wake_at.is_some() || with_mail.contains(&row.id)
+        };
+        Ok(unfinished
+            .iter()
+            .filter(can_go_on)
+            .filter_map(|row| self.runtime.resume(&row.id).err())
+            .map(Error::from)
+            .collect())
+    }
+
+    /// Ends the run at once, dropping the work in flight. Does nothing to one that has ended.
+    pub fn stop_run(&self, run_id: &str) -> Result<()> {
+        match self.signal(run_id, Signal::Stop) {
+            Err(Error::RunEnded(_)) => Ok(()),
+            other => other,
+        }
+    }
+
+    /// Ends the run once the work in flight has finished (INT-5).
+    pub fn cancel_run(&self, run_id: &str) -> Result<()> {
+        self.signal(run_id, Signal::Cancel)
+    }
+
+    /// Holds the run between jobs, until it is resumed (INT-5).
+    pub fn pause_run(&self, run_id: &str) -> Result<()> {
+        self.signal(run_id, Signal::Pause)
+    }
+
+    fn signal(&self, run_id: &str, signal: Signal) -> Result<()> {
+        let root_id = self.run_row(run_id)?.root_id;
+        let id = root_id.clone();
+        self.store.write(move |connection| -> Result<()> {
+            runs::find(connection, &id)?.map(refuse_if_ended).transpose()?;
+            // A stronger signal may replace a weaker one, so that a paused run can be cancelled.
+            match (runs::signal(connection, &id)?, signal) {
+                (Some(Signal::Stop), _) | (Some(Signal::Cancel), Signal::Pause) => Ok(()),
+                _ => Ok(runs::set_signal(connection, &id, Some(signal))?),
+            }
+        })?;
+        match self.deliver(&root_id) {
+            // A run that cannot be resumed must still be possible to be rid of.
+            Err(Error::Runtime(runnel_runtime::Error::Unresumable(_))) if signal != Signal::Pause => Ok(self
+                .store
+                .write(move |connection| runs::summarize(connection, &root_id, &Summary::of(runs::CANCELLED)))?),
+            delivered => delivered,
+        }
+    }
+
+    /// Has the run's owner look at the store now, and becomes its owner if it has none.
+    pub(super) fn deliver(&self, root_id: &str) -> Result<()> {
+        self.runtime.resume(root_id)?;
+        self.runtime.notify(root_id);
+        Ok(())
+    }
+
+    fn unfinished(&self, run_id: &str) -> Result<RunRow> {
+        refuse_if_ended(self.run_row(run_id)?)
+    }
+}
+
+/// INT-11.
+fn refuse_if_ended(row: RunRow) -> Result<RunRow> {
+    if row.summary.has_ended() { Err(Error::RunEnded(row.summary.status)) } else { Ok(row) }
+}

@@ -1,0 +1,161 @@
+//! The inbox: what runs ask of people, and their answers.
+
+use runnel_model::value::{entries, items, text};
+use runnel_model::{Question, QuestionKind, lanes};
+use runnel_store::library;
+use runnel_store::runs;
+use runnel_store::runs::questions::{self, QuestionRow};
+use serde_json::{Map, Value, json};
+
+use super::inputs::{as_typed, kind_of, read};
+use super::views::{Choice, InputField, InputKind, OpenQuestion, Prompt, TypedAnswer};
+use crate::{Error, Result, Service};
+
+impl Service {
+    /// In the order asked: those of one run and the runs that it drives, or of all.
+    pub fn open_questions(&self, run_id: Option<&str>) -> Result<Vec<OpenQuestion>> {
+        let rows = self.store.read(|connection| questions::pending(connection, run_id))?;
+        rows.into_iter().map(|row| self.open_question(row)).collect()
+    }
+
+    fn open_question(
+        &self,
+        QuestionRow { asked, run_id, root_id, workflow_name, .. }: QuestionRow,
+    ) -> Result<OpenQuestion> {
+        let question = asked.question;
+        // What is approved must be seen whole, settings included, though the stored question leaves those out.
+        let report =
+            (!question.kind.is_the_nodes_own()).then(|| self.node_report(&run_id, &asked.node_id, None)).transpose()?;
+        Ok(OpenQuestion {
+            id: asked.id,
+            run_id,
+            root_run_id: root_id,
+            workflow_name,
+            node_id: asked.node_id,
+            node_title: asked.node_title,
+            kind: question.kind,
+            prompt: prompt(&question),
+            action: report.and_then(|report| report.execution).map(|execution| execution.inputs).unwrap_or_default(),
+            asked_at: asked.asked_at as f64,
+            expires_at: question.expires_at.map(|at| at as f64),
+            message: question.message,
+            details: question.details,
+        })
+    }
+
+    /// As `answer`, for what was picked or typed in a `Prompt`.
+    pub fn answer_typed(&self, question_id: &str, typed: TypedAnswer) -> Result<()> {
+        let question = self.question(question_id)?.asked.question;
+        let option = |place: &u32| {
+            items(&question.details["options"])
+                .get(*place as usize)
+                .map_or(Value::Null, |option| option["value"].clone())
+        };
+        let value = match typed {
+            TypedAnswer::YesOrNo { yes } => yes.into(),
+            TypedAnswer::Text { text } => text.into(),
+            TypedAnswer::Picks { picks } if question.kind == QuestionKind::InDoubt => {
+                json!(picks.first().and_then(|place| Question::IN_DOUBT_ANSWERS.get(*place as usize)))
+            }
+            TypedAnswer::Picks { picks } if question.details["multiple"] == true => picks.iter().map(option).collect(),
+            TypedAnswer::Picks { picks } => match &picks[..] {
+                [only] => option(only),
+                _ => return Err(Error::BadAnswer("must pick exactly one option".to_owned())),
+            },
+            TypedAnswer::Fields { fields } => {
+                let properties = &question.details["schema"]["properties"];
+                let filled = fields.into_iter().filter(|field| !field.text.is_empty());
+                filled
+                    .map(|field| (field.name.clone(), read(kind_of(&properties[&field.name]), &field.text)))
+                    .collect::<Map<_, _>>()
+                    .into()
+            }
+        };
+        self.answer(question_id, value)
+    }
+
+    /// Stores the answer, and has its run go on: here, unless another process is driving it. A question takes one
+    /// answer, and one that is refused leaves it open.
+    pub fn answer(&self, question_id: &str, value: Value) -> Result<()> {
+        let row = self.question(question_id)?;
+        let (root_id, root) = (row.root_id.clone(), self.run_row(&row.root_id)?);
+        let is_taken = self.store.write(move |connection| -> Result<bool> {
+            let (question, now) = (&row.asked.question, runnel_runtime::now());
+            // A late answer is refused, but does not itself end the run (INT-23).
+            questions::expire(connection, now)?;
+            if !questions::answer(connection, &row.asked.id, &value, now)? {
+                return Ok(false);
+            }
+            question.check(&value).map_err(Error::BadAnswer)?;
+            if question.kind == QuestionKind::Grant && value == true {
+                let grant = text(&question.details["grant"]);
+                runs::add_grants(connection, &root.id, &[grant.to_owned()])?;
+                root.library_id.map(|id| library::grant(connection, &id, grant)).transpose()?;
+            }
+            Ok(true)
+        })?;
+        if !is_taken {
+            return Err(Error::QuestionClosed(self.question(question_id)?.status));
+        }
+        self.deliver(&root_id)
+    }
+
+    fn question(&self, id: &str) -> Result<QuestionRow> {
+        self.store
+            .read(|connection| questions::find(connection, id))?
+            .ok_or_else(|| Error::NotFound(format!("question \"{id}\"")))
+    }
+}
+
+fn prompt(Question { kind, details, .. }: &Question) -> Prompt {
+    let words = |key: &str, fallback: &str| {
+        details[key].as_str().filter(|text| !text.trim().is_empty()).unwrap_or(fallback).to_owned()
+    };
+    let choice =
+        |label: &str, description: &str| Choice { label: label.to_owned(), description: description.to_owned() };
+    match kind {
+        QuestionKind::Choice => Prompt::Pick {
+            choices: items(&details["options"])
+                .iter()
+                .map(|option| choice(text(&option["label"]), text(&option["description"])))
+                .collect(),
+            multiple: details["multiple"] == true,
+        },
+        QuestionKind::InDoubt => Prompt::Pick {
+            choices: vec![
+                choice("again", "Do it again. If it did happen, it happens twice."),
+                choice("skip", "Go on without it. The node has no outputs."),
+                choice("fail", "Fail the node. Its error wire is followed, if it has one."),
+            ],
+            multiple: false,
+        },
+        QuestionKind::Text => Prompt::Text {
+            suggested: words("default", ""),
+            placeholder: words("placeholder", ""),
+            multiline: details["multiline"] == true,
+        },
+        QuestionKind::Form => Prompt::Fields {
+            fields: entries(&details["schema"]["properties"])
+                .iter()
+                .map(|(name, schema)| field(details, name, schema))
+                .collect(),
+        },
+        QuestionKind::Gate => Prompt::YesOrNo { yes: "Approve".to_owned(), no: "Decline".to_owned() },
+        QuestionKind::Grant => Prompt::YesOrNo { yes: "Allow".to_owned(), no: "Refuse".to_owned() },
+        _ => Prompt::YesOrNo { yes: words("confirm_label", "Yes"), no: words("cancel_label", "No") },
+    }
+}
+
+fn field(details: &Value, name: &str, schema: &Value) -> InputField {
+    let kind: InputKind = kind_of(schema);
+    InputField {
+        name: name.to_owned(),
+        title: schema["title"].as_str().unwrap_or(name).to_owned(),
+        description: text(&schema["description"]).to_owned(),
+        required: items(&details["schema"]["required"]).iter().any(|required| required == name),
+        lane: lanes::lane_of_type(schema).to_owned(),
+        kind,
+        choices: items(&schema["enum"]).iter().map(as_typed).collect(),
+        fallback: details["default"].get(name).or(schema.get("default")).map(as_typed),
+    }
+}
