@@ -23,8 +23,14 @@ pub(super) fn parse(text: &str) -> Result<(Value, Tree), ReadError> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options)
-        .map_err(|error| syntax(error.kind().to_string().to_lowercase()).at(text, error.range().start))?;
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
+        let mut message = error.kind().to_string().to_lowercase();
+        let mut words = text.get(error.range().start..).unwrap_or_default().split([' ', ',', '\r', '\n']);
+        if let Some(word) = words.next().filter(|word| message == "unexpected token" && !word.is_empty()) {
+            message = format!("{} is not expected here", excerpt(word));
+        }
+        syntax(message).at(text, error.range().start)
+    })?;
     convert(text, parsed.value.ok_or(Cause::Empty)?)
 }
 

@@ -45,11 +45,24 @@ impl Syntax {
     }
 
     fn parse(self, text: &str) -> Result<(Value, Tree), ReadError> {
-        match self {
+        let parsed = match self {
             Self::Json => json::parse(text),
             Self::Yaml => yaml::parse(text),
-        }
+        };
+        parsed.map_err(|error| with_likely_cause(error, text))
     }
+}
+
+/// What copying from a chat or a web page leaves in a file, and a parser's message does not name.
+fn with_likely_cause(mut error: ReadError, text: &str) -> ReadError {
+    let (Cause::Syntax { message, .. }, Some(line)) = (&mut error.cause, error.line) else { return error };
+    let mut nearby = text.lines().zip(1..).filter(|(_, number)| (line.saturating_sub(1)..=line).contains(number));
+    if text.trim_start().starts_with("```") {
+        *message = "it is wrapped in a Markdown code fence; remove the lines with ```".to_owned();
+    } else if let Some((_, number)) = nearby.find(|(written, _)| written.contains('\u{a0}')) {
+        *message += &format!("; line {number} has a no-break space, which only looks like a space");
+    }
+    error
 }
 
 /// One YAML document, bounded in depth and in what its aliases expand to. Empty text is null.

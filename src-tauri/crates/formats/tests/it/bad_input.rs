@@ -128,3 +128,13 @@ fn a_missing_file_and_a_folder_are_named() {
     assert_eq!(error.to_string(), format!("{}: it cannot be read: there is no such file.", missing.display()));
     assert_eq!(WorkflowFile::read(folder.path(), &CATALOG).unwrap_err().cause.code(), "FILE_UNREADABLE");
 }
+
+#[test]
+fn what_pasting_leaves_behind_is_named() {
+    assert!(message(format!("```yaml\n{YAML}```")).contains("Markdown code fence"));
+    assert!(message("id:\u{a0}a\nnodes: []").contains("line 1 has a no-break space"));
+    assert_eq!(
+        message("{\"nodes\": [],\n\"x\": NaN, \"y\": 1}"),
+        "line 2: it is not valid JSON: NaN is not expected here."
+    );
+}

@@ -21,14 +21,14 @@ fn every_workflow_is_found_and_written_back_byte_for_byte() {
 }
 
 #[test]
-fn yaml_to_json_to_yaml_loses_no_key_value_order_or_node_type() {
+fn yaml_to_json_to_yaml_gives_the_same_bytes_and_node_types() {
     each_workflow(|path, file| {
         let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         let (json, yaml) = (first.path().join("a.flow.json"), second.path().join("a.yml"));
         write(file.document(), &json, Container::Json, &CATALOG).unwrap();
         write(open(&json).document(), &yaml, Container::Yaml, &CATALOG).unwrap();
         let back = open(&yaml);
-        assert!(back.source().value().to_string() == file.source().value().to_string(), "{path:?}");
+        assert!(back.source().text() == file.source().text(), "{path:?}");
         assert!(back.document() == file.document(), "{path:?}");
     });
 }
