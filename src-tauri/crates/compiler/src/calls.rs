@@ -63,10 +63,9 @@ impl Walk<'_> {
         let catalog = self.catalog.for_document(&called);
         let subject = Subject::new(&called, &catalog);
         if let Some(first) = crate::examine_alone(&subject, |_, _, _| {}).into_iter().find(Diagnostic::is_error) {
-            return Err((
-                "CALLED_WORKFLOW_INVALID",
-                format!("{calls}, which has errors. The first: {}", first.message),
-            ));
+            // A processor that it lacks is one that its caller lacks.
+            let code = if first.code == "R1_PLUGIN_MISSING" { first.code } else { "CALLED_WORKFLOW_INVALID" };
+            return Err((code, format!("{calls}, which has errors. The first: {}", first.message)));
         }
         subject.resolved().filter_map(Instance::callee).try_for_each(|callee| self.visit(callee))?;
         self.sound.insert(id.to_owned(), called.clone());

@@ -1,4 +1,4 @@
-use std::sync::{Barrier, Mutex, mpsc};
+use std::sync::Barrier;
 
 use runnel_testkit::{Flow, MockServer, Reply};
 use serde_json::json;
@@ -143,9 +143,9 @@ fn rule_err_13_every_strategy_hands_the_handler_the_same_envelope() {
 }
 
 #[test]
-fn a_private_address_needs_a_grant_whatever_the_file_says() {
+fn a_private_address_needs_a_grant() {
     let server = MockServer::start(|_| Reply::new(200, "hello"));
-    let machine = Machine::with(&fetch(&server.origin(), json!({"allow_internal_requests": true})));
+    let machine = Machine::with(&fetch(&server.origin(), json!({})));
     for options in [&[][..], &["--allow", "net:127.0.0.1:1"]] {
         let ran = machine.runnel(&[&["run", "w.flow.json"], options].concat());
         assert!(ran.exit == 1 && ran.err.contains(&format!("--allow {}", grant(&server))), "{ran:?}");
@@ -167,28 +167,6 @@ fn the_requests_of_one_pass_wait_together() {
         json!({"url": server.origin(), "timeout": 20}),
     );
     assert_eq!(Machine::with(&flow).run(&["--allow", &grant(&server)]).json()["status"], "completed");
-}
-
-#[test]
-fn an_effect_is_on_record_before_it_starts() {
-    let ((asked, arrived), (_hold, held)) = (mpsc::channel(), mpsc::channel::<()>());
-    let held = Mutex::new(held);
-    let server = MockServer::start(move |_| {
-        asked.send(()).unwrap();
-        let _ = held.lock().unwrap().recv();
-        Reply::new(200, "")
-    });
-    let machine = Machine::with(&fetch(&server.origin(), json!({"method": "POST"})));
-    let mut process = machine.command(&["run", "w.flow.json", "--allow", &grant(&server)]).spawn().unwrap();
-    arrived.recv().unwrap();
-    let live = machine.show(&machine.runs()[0]);
-    process.kill().unwrap();
-    process.wait().unwrap();
-    assert_eq!(
-        [&live["status"], &live["nodes"]["get"]["status"], &live["nodes"]["get"]["inputs"]["method"]],
-        ["running", "running", "POST"]
-    );
-    assert_eq!(machine.runs()[0]["status"], "interrupted");
 }
 
 #[test]

@@ -88,3 +88,84 @@ pub fn fetch(url: &str, mut config: Value) -> Flow {
 pub fn grant(server: &runnel_testkit::MockServer) -> String {
     format!("net:{}", server.address())
 }
+
+/// Sends each of the input `items` to `url` as the body of a POST, and gives the responses as `results`.
+pub fn post_each(url: &str) -> Flow {
+    Flow::new()
+        .node("each", "foreach", json!({}))
+        .node("post", "http_request", json!({"url": url, "method": "POST"}))
+        .wire("each:current_item", "post:body")
+        .wire("post:body", "each:loop_back")
+        .input("items", "each:items")
+        .output("results", "each:collected_results")
+}
+
+pub fn bodies(server: &runnel_testkit::MockServer) -> Vec<String> {
+    server.requests().into_iter().map(|request| String::from_utf8(request.body).unwrap()).collect()
+}
+
+pub fn id(result: &Value) -> &str {
+    result["run_id"].as_str().unwrap()
+}
+
+/// Polls, since another process is what makes it true.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    for _ in 0..3000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    panic!("it never came true");
+}
+
+impl Machine {
+    pub fn resume(&self, run_id: &str, answers: Value) -> Ran {
+        self.write("answers.json", answers.to_string()).runnel(&[
+            "resume",
+            run_id,
+            "--answers",
+            "answers.json",
+            "--json",
+        ])
+    }
+
+    /// With its output piped.
+    pub fn start(&self, args: &[&str]) -> std::process::Child {
+        self.command(args).stdout(Stdio::piped()).spawn().unwrap()
+    }
+
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.path("home/runnel.db")).unwrap()
+    }
+}
+
+/// A server that tells of each request, and holds it until it is let go. It answers with the request's body.
+pub struct HeldServer {
+    pub server: runnel_testkit::MockServer,
+    pub arrived: std::sync::mpsc::Receiver<()>,
+    pub let_go: std::sync::mpsc::Sender<()>,
+}
+
+impl HeldServer {
+    pub fn start() -> Self {
+        let ((tell, arrived), (let_go, held)) = (std::sync::mpsc::channel(), std::sync::mpsc::channel());
+        let held = std::sync::Mutex::new(held);
+        let server = runnel_testkit::MockServer::start(move |request| {
+            let _ = tell.send(());
+            let _ = held.lock().unwrap().recv();
+            runnel_testkit::Reply::new(200, request.body.clone())
+        });
+        Self { server, arrived, let_go }
+    }
+}
+
+pub fn mirror() -> runnel_testkit::MockServer {
+    runnel_testkit::MockServer::start(|request| runnel_testkit::Reply::new(200, request.body.clone()))
+}
+
+pub fn finish(process: std::process::Child) -> Ran {
+    let output = process.wait_with_output().unwrap();
+    Ran { exit: output.status.code().unwrap(), out: String::from_utf8(output.stdout).unwrap(), err: String::new() }
+}

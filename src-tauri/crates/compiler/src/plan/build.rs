@@ -157,9 +157,11 @@ impl<'a> Builder<'_, 'a> {
             _ => Phase::EachItem,
         };
         let is_reached = |phase| {
-            self.graph
-                .outgoing(link.source)
-                .any(|other| by_port(other) == phase && self.graph.descendants[other.target].contains(link.target))
+            self.graph.outgoing(link.source).any(|other| {
+                other.kind.is_forward()
+                    && by_port(other) == phase
+                    && self.graph.descendants[other.target].contains(link.target)
+            })
         };
         let is_in_body =
             || self.loops.0.iter().any(|found| found.heads.contains(&link.source) && found.body.contains(link.target));

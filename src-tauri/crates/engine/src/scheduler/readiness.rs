@@ -54,12 +54,16 @@ impl GraphState {
         if (is_signal || is_decided) && source.stage != Stage::Done {
             return Err(Blocked::Superseded);
         }
-        match edge.side_loops.iter().copied().find(is_behind) {
-            // A signal holds for its own round only, or a side branch would repeat its effect in every later one.
-            Some(_) if is_signal && self.nodes[edge.target].last.is_some() => Err(Blocked::RoundBehind),
-            Some(of_loop) => Ok(Readiness::OnOldValue(of_loop)),
-            None => Ok(Readiness::Ready),
+        let mut outdating = edge.side_loops.iter().copied().filter(is_behind);
+        // A signal holds for its own round only, and a value in a ForEach for its own item. Otherwise a side branch
+        // would repeat its effect in every later round.
+        let is_spent = self.nodes[edge.target].last.as_ref().is_some_and(|used| is_signal || used.job > last.job);
+        let is_of_an_item =
+            || outdating.clone().any(|of_loop| self.plan.type_of(self.plan.loops[of_loop].head).iterates);
+        if is_spent && (is_signal && outdating.clone().next().is_some() || is_of_an_item()) {
+            return Err(Blocked::RoundBehind);
         }
+        Ok(outdating.next().map_or(Readiness::Ready, Readiness::OnOldValue))
     }
 
     fn any_of(&self, edges: impl IntoIterator<Item = usize>) -> Readiness {
