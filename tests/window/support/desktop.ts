@@ -38,6 +38,8 @@ export class Desktop {
   async launch(...args: string[]): Promise<Page> {
     await this.kill();
     this.display ??= await startDisplay(this.folder);
+    // The display's own pointer would hover over whatever is in the middle.
+    this.xdotool("mousemove", "1279", "719");
     const port = await freePort();
     // A process group of its own, which holds the app and WebKit's helpers too.
     this.driverProcess = spawn("WebKitWebDriver", [`--port=${port}`], {
@@ -58,23 +60,21 @@ export class Desktop {
     return this.page;
   }
 
-  /** Types a path into the system's file dialog, which is outside the webview. */
+  /** Types a path into the system's file dialog, which is outside the webview. Only ASCII arrives reliably. */
   async answerFileDialog(title: string, file: string) {
-    const xdotool = (...args: string[]) =>
-      execFileSync("xdotool", args, { env: this.environment, encoding: "utf8", stdio: "pipe" }).trim();
     const find = () => {
       try {
-        return xdotool("search", "--onlyvisible", "--name", title).split("\n")[0];
+        return this.xdotool("search", "--onlyvisible", "--name", title).split("\n")[0];
       } catch {
         return undefined;
       }
     };
     const dialog = await until(`the dialog "${title}"`, find);
-    xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", file);
+    this.xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", file);
     // GTK ignores Enter until it has looked the path up.
     await until("the file dialog to close", () => {
       if (find() === undefined) return true;
-      xdotool("key", "Return");
+      this.xdotool("key", "Return");
     });
   }
 
@@ -93,6 +93,10 @@ export class Desktop {
     await this.kill();
     this.display?.server.kill();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  private xdotool(...args: string[]): string {
+    return execFileSync("xdotool", args, { env: this.environment, encoding: "utf8", stdio: "pipe" }).trim();
   }
 
   private async kill() {

@@ -59,6 +59,8 @@ export class Page {
   async pointOf(target: Target): Promise<Point> {
     let last = "";
     return until(`${JSON.stringify(target)} to be in reach`, async () => {
+      // Counted in frames, as the app's own deferred work is, so that a slow machine changes nothing.
+      if (last) await this.painted();
       const point = await this.read<Point | null>(
         target,
         `found.slice(0, 1).map((element) => {
@@ -120,7 +122,7 @@ export class Page {
   /** Waits until what the page holds now has been drawn. */
   painted() {
     const afterFrames = "const wait = (left) => (left ? requestAnimationFrame(() => wait(left - 1)) : arguments[0]())";
-    return this.driver.executeAsyncScript(`${afterFrames}; document.fonts.ready.then(() => wait(6));`);
+    return this.driver.executeAsyncScript(`${afterFrames}; document.fonts.ready.then(() => wait(4));`);
   }
 
   private async placeOf(target: Target | Point) {

@@ -42,7 +42,7 @@ export function LaneForm({ draft, alwaysEnters, lanes, onChange }: LaneFormProps
             value={draft.description}
             onChange={(description) => onChange({ description })}
           />
-          <fieldset className="field">
+          <fieldset>
             <legend className="field-label">Colour</legend>
             <div className="row wrap">
               {HUES.map((name) => {

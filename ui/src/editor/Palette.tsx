@@ -5,6 +5,7 @@ import { SearchBox } from "../kit/controls";
 import { matches } from "../kit/format";
 import { IconTile } from "../kit/Icon";
 import { Empty } from "../kit/layout";
+import { canvasBox } from "./canvas/FlowCanvas";
 import { centredOn, freePlaceNear } from "./canvas/geometry";
 import { addNode } from "./edits";
 import { useEditor } from "./state";
@@ -26,7 +27,7 @@ export function Palette() {
       }));
 
   const addInView = (entry: PaletteEntry | undefined) => {
-    const pane = document.querySelector(".canvas")?.getBoundingClientRect();
+    const pane = canvasBox();
     if (!entry || !pane) return;
     const middle = flow.screenToFlowPosition({ x: pane.x + pane.width / 2, y: pane.y + pane.height / 3 });
     addNode(entry.id, freePlaceNear(centredOn(middle), [...useEditor.getState().graph.nodes.values()]));

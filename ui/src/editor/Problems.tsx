@@ -38,6 +38,17 @@ function FixButton({ problem: { fix, place } }: { problem: Problem }) {
   );
 }
 
+/** The place leads, in bold, and is not said twice. */
+function Sentence({ message, place }: { message: string; place: string }) {
+  const quoted = `"${place}"`;
+  return (
+    <>
+      <strong>{place}</strong>
+      {message.startsWith(quoted) ? message.slice(quoted.length) : `: ${message}`}
+    </>
+  );
+}
+
 /** Each row jumps to where its problem is. */
 export function ProblemList({ problems }: { problems: Problem[] }) {
   const graph = useEditor((state) => state.graph);
@@ -49,10 +60,10 @@ export function ProblemList({ problems }: { problems: Problem[] }) {
     <ul className="problems">
       {keyed(problems).map(({ problem, key }) => (
         <li key={key} className="row" data-tone={toneOfOne(problem)} data-code={problem.code}>
-          <button type="button" className="grow" title={problem.code} onClick={() => jump(problem.place)}>
+          <button type="button" className="grow" onClick={() => jump(problem.place)}>
             <Icon name={toneIcons[toneOfOne(problem)]} className="toned" />
             <span>
-              <strong>{placeName(problem.place, graph)}</strong> {problem.message}
+              <Sentence message={problem.message} place={placeName(problem.place, graph)} />
             </span>
           </button>
           <FixButton problem={problem} />

@@ -19,13 +19,14 @@ export function SidePanel() {
   const showsPast = useRun((state) => state.pastGraph !== null);
   const key = onlyNode(selection);
   const node = useShownGraph().nodes.get(key ?? "");
+  const hasSelection = selection.nodes.size + selection.edges.size > 0;
   const tab = showsPast ? "run" : chosenTab;
   return (
     <aside className="side-panel nokey" aria-label="Details">
       <header>
         <div className="row">
           <IconTile {...(node?.look ?? { icon: "vector-polyline", color: "var(--accent)" })} />
-          <h2 className="truncate">{node?.title ?? "Workflow"}</h2>
+          <h2 className="truncate">{node?.title ?? (tab === "settings" && hasSelection ? "Selection" : "Workflow")}</h2>
         </div>
         <Tabs
           current={tab}

@@ -1,10 +1,12 @@
 import {
   Background,
   type Dimensions,
+  getViewportForBounds,
   type OnEdgesChange,
   type OnNodesChange,
   Panel,
   ReactFlow,
+  type ReactFlowInstance,
   type SnapGrid,
   useReactFlow,
   useViewportStore,
@@ -25,12 +27,15 @@ import { endWire, isValidConnection, startWire } from "./wiring";
 import "@xyflow/react/dist/base.css";
 import "./canvas.css";
 
+type Flow = ReactFlowInstance<FlowNode, FlowEdge>;
+
 export const nodeTypes = { step: StepCard, note: NoteCard };
 const edgeTypes = { wire: Wire };
 const grid: SnapGrid = [geometry.GRID, geometry.GRID];
-const FIT = { padding: "28px", maxZoom: 1 } as const;
+const MIN_ZOOM = 0.04;
 /** Below this zoom a node's text is too small to read, and it shows only its name, large. */
 const FAR_ZOOM = 0.45;
+const FARTHEST_ZOOM = 0.25;
 export const sizes = {
   "--header-height": `${geometry.HEADER_HEIGHT}px`,
   "--summary-height": `${geometry.SUMMARY_HEIGHT}px`,
@@ -38,6 +43,8 @@ export const sizes = {
   "--rows-padding": `${geometry.ROWS_PADDING}px`,
   "--handle-size": `${geometry.HANDLE_SIZE}px`,
 } as CSSProperties;
+
+export const canvasBox = () => document.querySelector(".canvas")?.getBoundingClientRect();
 
 function toggle(part: "nodes" | "edges", changes: { id: string; selected: boolean }[]) {
   if (changes.length === 0) return;
@@ -50,17 +57,34 @@ function toggle(part: "nodes" | "edges", changes: { id: string; selected: boolea
 const onEdgesChange: OnEdgesChange<FlowEdge> = (changes) => toggle("edges", changes.getByType("select"));
 const showSidePanel = () => useEditor.setState({ sideOpen: true });
 
+/** Two frames on, panels that opened or closed with a change have been laid out, and new notes measured. */
+async function fitSoon(flow: Flow, keys?: string[]) {
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  const ids = keys?.map(flowId) ?? flow.getNodes().map(({ id }) => id);
+  const pane = canvasBox();
+  if (ids.length === 0 || !pane) return;
+  // Not `fitView`, which waits for a node to be measured, and none is if all lie off screen.
+  await flow.setViewport(getViewportForBounds(flow.getNodesBounds(ids), pane.width, pane.height, MIN_ZOOM, 1, "28px"));
+}
+
 export function FlowCanvas() {
   const graph = useShownGraph();
   const selection = useEditor((state) => state.selection);
   const editable = useRun((state) => state.pastGraph === null);
   const far = useViewportStore((state) => state.transform[2] < FAR_ZOOM);
+  const farthest = useViewportStore((state) => state.transform[2] < FARTHEST_ZOOM);
   // Where dragged nodes are until Rust has stored the move.
   const [held, setHeld] = useState<ReadonlyMap<string, Point>>(new Map());
   const [sizesMeasured, setSizesMeasured] = useState<ReadonlyMap<string, Dimensions>>(new Map());
-  // An empty canvas has nothing to fit, and must not jump when its first node arrives.
-  const [fitsAtFirst] = useState(graph.nodes.size > 0);
+  const [fitted, setFitted] = useState(false);
   useFollowJumps();
+
+  // The first fit brings the notes into view, and the second goes by their true heights.
+  const fitAtFirst = useCallback(async (flow: Flow) => {
+    await fitSoon(flow);
+    await fitSoon(flow);
+    setFitted(true);
+  }, []);
 
   const nodes = useMemo(
     () =>
@@ -95,7 +119,7 @@ export function FlowCanvas() {
   }, []);
 
   return (
-    <div className={`canvas ${far ? "far" : ""}`} style={sizes}>
+    <div className={`canvas ${far ? "far" : ""} ${farthest ? "farthest" : ""}`} style={sizes} data-fitted={fitted}>
       <ReactFlow
         nodes={nodes}
         edges={edges}
@@ -117,9 +141,8 @@ export function FlowCanvas() {
         onlyRenderVisibleElements
         snapToGrid
         snapGrid={grid}
-        minZoom={0.04}
-        fitView={fitsAtFirst}
-        fitViewOptions={FIT}
+        minZoom={MIN_ZOOM}
+        onInit={fitAtFirst}
       >
         <Background gap={far ? 96 : 24} size={far ? 5 : 1.5} />
         <ZoomControls />
@@ -134,7 +157,7 @@ export function FlowCanvas() {
 }
 
 function ZoomControls() {
-  const flow = useReactFlow();
+  const flow = useReactFlow<FlowNode, FlowEdge>();
   const percent = useViewportStore((state) => Math.round(state.transform[2] * 100));
   return (
     <Panel position="bottom-left" className="zoom-controls">
@@ -143,28 +166,23 @@ function ZoomControls() {
         {percent}%
       </button>
       <IconButton small icon="plus" label="Zoom in" onClick={() => flow.zoomIn()} />
-      <IconButton small icon="fit-to-screen-outline" label="Fit to the window" onClick={() => flow.fitView(FIT)} />
+      <IconButton small icon="fit-to-screen-outline" label="Fit to the window" onClick={() => fitSoon(flow)} />
     </Panel>
   );
 }
 
 /** Brings into view the place of a problem that was chosen, and the whole graph when a past run comes or goes. */
 function useFollowJumps() {
-  const flow = useReactFlow();
+  const flow = useReactFlow<FlowNode, FlowEdge>();
   useEffect(() => {
-    // Two frames on, panels that opened or closed with the change have been laid out and measured.
-    const fitSoon = (keys?: string[]) =>
-      requestAnimationFrame(() =>
-        requestAnimationFrame(() => flow.fitView({ ...FIT, nodes: keys?.map((key) => ({ id: flowId(key) })) })),
-      );
     const stopRuns = useRun.subscribe((now, before) => {
-      if (now.pastGraph !== before.pastGraph) fitSoon();
+      if (now.pastGraph !== before.pastGraph) fitSoon(flow);
     });
     const stopJumps = useEditor.subscribe(({ jump, graph }, before) => {
       if (jump === before.jump) return;
       const edge = jump?.type === "edge" ? graph.edges.get(jump.edge) : undefined;
-      if (edge) fitSoon([edge.from.node, edge.to.node]);
-      if (jump?.type === "node") fitSoon([jump.node]);
+      if (edge) fitSoon(flow, [edge.from.node, edge.to.node]);
+      if (jump?.type === "node") fitSoon(flow, [jump.node]);
     });
     return () => {
       stopRuns();

@@ -3,7 +3,7 @@
 import type { NodeView, Point, PortView } from "../../backend";
 
 export const NODE_WIDTH = 232;
-export const NOTE_WIDTH = 440;
+export const NOTE_WIDTH = 480;
 export const HEADER_HEIGHT = 52;
 export const SUMMARY_HEIGHT = 28;
 export const ROW_HEIGHT = 24;

@@ -1,0 +1,104 @@
+use std::fs;
+use std::ops::Deref;
+use std::path::PathBuf;
+
+use runnel_editor::{Edit, Entered, Point, Reading};
+use runnel_service::workflows::Workbench;
+use runnel_service::workflows::views::{SaveOutcome, Update};
+use runnel_service::{RunSummary, Service};
+use runnel_testkit::Flow;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A workbench with a data folder of its own.
+pub struct Bench {
+    workbench: Workbench,
+    folder: TempDir,
+}
+
+impl Deref for Bench {
+    type Target = Workbench;
+
+    fn deref(&self) -> &Workbench {
+        &self.workbench
+    }
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        Self::in_folder(TempDir::new().unwrap())
+    }
+
+    fn in_folder(folder: TempDir) -> Self {
+        Self { workbench: Workbench::new(Service::open(&folder.path().join("home")).unwrap()), folder }
+    }
+
+    pub fn restarted(self) -> Self {
+        drop(self.workbench);
+        Self::in_folder(self.folder)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Writes the file and opens it. Gives the workflow's id.
+    pub fn open_text(&self, name: &str, text: &str) -> String {
+        fs::write(self.path(name), text).unwrap();
+        let id = self.service().open_workflow_file(&self.path(name)).unwrap();
+        self.open(&id).unwrap();
+        id
+    }
+
+    pub fn open_flow(&self, flow: Flow) -> String {
+        self.open_text("test.flow.json", &format!("{:#}\n", flow.json()))
+    }
+
+    pub fn text_of(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn apply(&self, id: &str, edit: Edit) -> Update {
+        self.edit(id, &edit, None).unwrap()
+    }
+
+    pub fn draft(&self, id: &str) -> Value {
+        self.service().draft_document(id).unwrap().into_json()
+    }
+
+    pub fn version(&self, id: &str) -> Option<Value> {
+        self.service().saved_workflow(id).unwrap().map(|document| document.into_json())
+    }
+
+    pub fn saved(&self, id: &str) -> Update {
+        match self.save(id, None).unwrap() {
+            SaveOutcome::Saved { update } => *update,
+            refused => panic!("not saved: {refused:?}"),
+        }
+    }
+
+    /// Runs the draft to its end, with no inputs.
+    pub fn run(&self, id: &str) -> RunSummary {
+        let service = self.service();
+        let run_id = service.run_draft(id, Vec::new()).unwrap();
+        let mut last = None;
+        service.block_on(service.follow_run(&run_id, |progress| last = Some(progress.run))).unwrap();
+        last.unwrap()
+    }
+}
+
+pub fn one_text(text: &str) -> Flow {
+    Flow::new().node("a", "text_input", json!({"defaultValue": text}))
+}
+
+pub fn set(node: &str, key: &str, text: &str) -> Edit {
+    Edit::SetConfig {
+        node: node.into(),
+        key: key.into(),
+        value: Entered { reading: Reading::Loose, text: text.into() },
+    }
+}
+
+pub fn add(node_type: &str) -> Edit {
+    Edit::AddNode { node_type: node_type.into(), at: Point { x: 0, y: 0 } }
+}

@@ -1,0 +1,28 @@
+// Workflow files in a test's own words. A port is written `node:port`.
+
+/** A node whose type is its id up to the dot. */
+export function step(id: string, config: object = {}, label = id) {
+  return { id, data: { label, config, metadata: { node_type_id: id.split(".")[0] } } };
+}
+
+interface Flow {
+  nodes: ReturnType<typeof step>[];
+  wires?: [from: string, to: string][];
+  outputs?: Record<string, string>;
+}
+
+/** The nodes stand in two columns. */
+export function flowText({ nodes, wires = [], outputs = {} }: Flow): string {
+  const edges = wires.map(([from, to], index) => {
+    const [[source, output], [target, input]] = [from.split(":"), to.split(":")];
+    const handles = { sourceHandle: `${source}-output-${output}`, targetHandle: `${target}-input-${input}` };
+    return { id: `e${index}`, source, target, ...handles };
+  });
+  const declared = Object.entries(outputs).map(([id, port]) => {
+    const [nodeId, portId] = port.split(":");
+    return { id, bindings: [{ nodeId, portId }] };
+  });
+  const placed = nodes.map((node, at) => ({ ...node, position: { x: (at % 2) * 320, y: Math.floor(at / 2) * 220 } }));
+  const flow = { id: "test", name: "Test", nodes: placed, edges, interface: { outputs: declared } };
+  return `${JSON.stringify(flow, null, 2)}\n`;
+}
