@@ -81,6 +81,9 @@ pub struct Run {
     /// Take over the finished steps of a run that failed or was stopped
     #[arg(long = "continue", value_name = "RUN_ID")]
     pub continues: Option<String>,
+    /// Start from a snapshot, as printed by `runs snapshot`: its completed nodes are not run again
+    #[arg(long, value_name = "FILE", conflicts_with = "continues")]
+    pub snapshot: Option<PathBuf>,
     /// The file's format, in place of detecting it
     #[arg(long)]
     pub format: Option<Format>,
@@ -139,6 +142,13 @@ pub struct Runs {
 pub enum Show {
     /// Each node's inputs, outputs and time, and why a node did not run
     Show { run_id: String },
+    /// Print a run's progress as JSON, from which another run can start
+    Snapshot {
+        run_id: String,
+        /// Also keep it in the data folder, where it outlives the run
+        #[arg(long)]
+        save: bool,
+    },
 }
 
 #[derive(Args)]

@@ -20,6 +20,9 @@ pub fn history(args: &args::History) -> Result<Exit> {
     let retention =
         Retention { days: limit(args.days, before.days), megabytes: limit(args.megabytes, before.megabytes) };
     let removed = if retention == before { service.prune_history(None)? } else { service.set_retention(retention)? };
+    if let Some(days) = retention.days {
+        service.clean_up_snapshots(jiff::Timestamp::now().as_millisecond() - i64::from(days) * 86_400_000)?;
+    }
     let age = retention.days.map_or("however old".to_owned(), |days| format!("for {}", count(days as usize, "day")));
     let size = retention.megabytes.map_or("at any size".to_owned(), |megabytes| format!("within {megabytes} MB"));
     let used = service.history_bytes()? as f64 / 1e6;

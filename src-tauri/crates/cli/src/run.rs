@@ -1,10 +1,11 @@
 use std::collections::VecDeque;
 use std::io::{IsTerminal, stderr};
+use std::path::Path;
 
 use runnel_service::files::{self, CheckedFile};
 use runnel_service::{
     Direction, Error, Launch, LiveRun, LogLevel, NodeStatus, OpenQuestion, PortValue, QuestionKind, Result,
-    RunProgress, RunStatus, Service, WorkflowFile, home,
+    RunProgress, RunStatus, Service, Snapshot, WorkflowFile, home,
 };
 use serde_json::{Value, json};
 
@@ -25,6 +26,7 @@ pub fn run(args: args::Run) -> Result<Exit> {
         waits: true,
         path: Some(args.file.clone()),
         continues: args.continues,
+        snapshot: args.snapshot.as_deref().map(read_snapshot).transpose()?,
         ..Launch::new(file.document().clone())
     };
     let service = Service::open(&home)?;
@@ -48,6 +50,10 @@ pub fn resume(args: &args::Resume) -> Result<Exit> {
     let live = service.resume_run(&args.run_id, &args.attending.allow)?;
     let run_id = live.as_ref().map_or(args.run_id.clone(), LiveRun::run_id);
     see_through(&service, &run_id, live, answers, args.attending.json)
+}
+
+fn read_snapshot(path: &Path) -> Result<Snapshot> {
+    Snapshot::from_json(&path.display().to_string(), files::read_object(path)?.into())
 }
 
 fn read_answers(args: &args::Attending) -> Result<VecDeque<Value>> {
@@ -77,6 +83,7 @@ fn see_through(
     if json {
         let mut result = as_json(&progress, &outputs, &waiting);
         result["missing_outputs"] = json!(absent);
+        crate::runs::add_seeds(&mut result, service, run_id)?;
         output::print(result);
     } else {
         print_outputs(&outputs, declared().count());

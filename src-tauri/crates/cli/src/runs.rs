@@ -14,6 +14,13 @@ pub fn runs(args: &args::Runs) -> Result<Exit> {
     match &args.show {
         Some(Show::Show { run_id }) if args.json => output::print(run_as_json(&service, run_id)?),
         Some(Show::Show { run_id }) => show(&service, run_id)?,
+        Some(Show::Snapshot { run_id, save }) => {
+            let snapshot = service.run_snapshot(run_id)?;
+            if *save {
+                service.save_snapshot(&snapshot)?;
+            }
+            output::print(format_args!("{:#}", json!(snapshot)));
+        }
         None => list(&service.list_runs(None, args.limit.unwrap_or(u32::MAX))?, args.json),
     }
     Ok(Exit::Done)
@@ -60,6 +67,7 @@ fn run_as_json(service: &Service, run_id: &str) -> Result<Value> {
     let mut result = run::as_json(&progress, &service.run_outputs(run_id)?, &service.open_questions(Some(run_id))?);
     result["called_runs"] = service.called_runs(run_id, 0, u32::MAX)?.iter().map(summary_as_json).collect();
     extend(&mut result, summary_as_json(&progress.run));
+    add_seeds(&mut result, service, run_id)?;
     for NodeReport { progress, title, skipped_because, execution } in service.node_reports(run_id)? {
         let node = &mut result["nodes"][&progress.node_id];
         extend(node, json!({"title": title, "why_not_run": skipped_because}));
@@ -80,6 +88,20 @@ fn run_as_json(service: &Service, run_id: &str) -> Result<Value> {
         }
     }
     Ok(result)
+}
+
+/// Only a run that started from a snapshot has these keys, and only its seeded nodes (INT-10).
+pub fn add_seeds(result: &mut Value, service: &Service, run_id: &str) -> Result<()> {
+    let Some(seeds) = service.run_seeds(run_id)? else { return Ok(()) };
+    result["seeded_jobs"] = seeds.outputs.len().into();
+    let seeded_at = timestamp(seeds.seeded_at as f64).to_string();
+    for id in seeds.outputs.keys() {
+        extend(
+            &mut result["nodes"][id],
+            json!({"injected": true, "source_execution_id": seeds.source, "seeded_at": seeded_at}),
+        );
+    }
+    Ok(())
 }
 
 fn extend(object: &mut Value, more: Value) {

@@ -67,6 +67,10 @@ impl Params {
         self.iter().skip(self.declared)
     }
 
+    pub fn set(&mut self, slot: usize, value: Shared) {
+        self.values[slot] = value;
+    }
+
     pub fn values(&self) -> &[Shared] {
         &self.values
     }

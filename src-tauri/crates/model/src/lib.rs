@@ -17,6 +17,7 @@ mod php;
 mod processor;
 mod question;
 pub mod reserved;
+pub mod secret;
 pub mod value;
 
 pub use catalog::{Catalog, Lookup};

@@ -12,7 +12,7 @@ use runnel_store::Store;
 use runnel_store::runs::{self, JOURNAL_VERSION, RunRow, Summary};
 use serde_json::{Value, json};
 
-use crate::Error;
+use crate::{Error, Seeds};
 
 /// A run that has been checked and compiled.
 #[derive(Debug, Clone)]
@@ -31,6 +31,10 @@ pub struct Terms {
     pub strategy: Strategy,
     pub settings: Settings,
     pub grants: Vec<Grant>,
+    /// About the launch itself. The run reports them when it ends.
+    pub warnings: Vec<String>,
+    /// They are for the outermost run, not for those that it calls.
+    pub seeds: Option<Arc<Seeds>>,
 }
 
 impl Terms {
@@ -42,7 +46,8 @@ impl Terms {
 
     pub(crate) fn to_json(&self) -> Value {
         let grants: Vec<_> = self.grants.iter().map(Grant::to_string).collect();
-        json!({"strategy": self.strategy.id(), "max_iterations": self.settings.max_rounds, "window": self.settings.window, "grants": grants})
+        let seeds = self.seeds.as_deref().map(Seeds::to_json);
+        json!({"strategy": self.strategy.id(), "max_iterations": self.settings.max_rounds, "window": self.settings.window, "grants": grants, "warnings": self.warnings, "seeds": seeds})
     }
 
     fn from_json(stored: &Value) -> Option<Self> {
@@ -52,7 +57,9 @@ impl Terms {
                 max_rounds: stored["max_iterations"].as_u64()? as u32,
                 window: stored["window"].as_u64()? as usize,
             },
+            warnings: items(&stored["warnings"]).iter().map(|warning| text(warning).to_owned()).collect(),
             grants: items(&stored["grants"]).iter().filter_map(|grant| text(grant).parse().ok()).collect(),
+            seeds: Seeds::from_json(&stored["seeds"]).map(Arc::new),
         })
     }
 }

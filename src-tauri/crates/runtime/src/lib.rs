@@ -8,6 +8,7 @@ mod limiter;
 mod recorder;
 mod reuse;
 mod run;
+mod seeds;
 mod tree;
 
 use std::collections::HashMap;
@@ -24,6 +25,7 @@ use tokio::sync::watch;
 
 pub use launch::{Start, Terms};
 use run::Run;
+pub use seeds::Seeds;
 use tree::Tree;
 
 /// How soon an answer or a signal from another process is noticed.
@@ -135,6 +137,7 @@ impl Runtime {
 
     fn spawn(&self, tree: Arc<Tree>, mut run: Run, ownership: Option<Ownership>) -> RunHandle {
         let (handle, runtime) = (run.handle(), self.clone());
+        lock(&tree.terms).warnings.iter().for_each(|warning| run.recorder.warn(warning.clone()));
         lock(&self.0.live).insert(tree.root_id.clone(), (handle.clone(), tree.clone()));
         self.0.tokio.spawn(async move {
             run.recorder.start_clock();

@@ -30,7 +30,8 @@ fn settings(tree: &Tree, row: &RunRow, plan: &Plan) -> Settings {
 impl Run {
     /// The caller stores the `NewRun` before the run is driven.
     pub fn new(tree: &Arc<Tree>, row: RunRow, plan: Arc<Plan>, initial: InitialData) -> Result<(Self, NewRun), Error> {
-        let terms = Terms { settings: settings(tree, &row, &plan), ..lock(&tree.terms).clone() };
+        let terms =
+            Terms { settings: settings(tree, &row, &plan), seeds: tree.seeds_of(&row.id), ..lock(&tree.terms).clone() };
         let reusable = Reusable::load(tree, row.continues.as_deref())?;
         let door = Arc::new(Door::new(tree.clone(), &row, plan.clone(), &initial, reusable));
         let new = NewRun {

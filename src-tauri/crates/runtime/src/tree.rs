@@ -38,6 +38,10 @@ impl Tree {
         }
     }
 
+    pub fn seeds_of(&self, run_id: &str) -> Option<Arc<crate::Seeds>> {
+        crate::lock(&self.terms).seeds.clone().filter(|_| run_id == self.root_id)
+    }
+
     pub fn store(&self) -> &Store {
         &self.runtime.0.store
     }

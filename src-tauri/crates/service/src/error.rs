@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use runnel_compiler::CompileError;
 use runnel_compiler::interface::InputError;
-use runnel_engine::{LoopNotSupported, UnknownStrategy};
+use runnel_engine::LoopNotSupported;
 use runnel_formats::ReadError;
 use runnel_model::Diagnostic;
 
@@ -23,8 +23,7 @@ pub enum Error {
     Input(#[from] InputError),
     #[error("This workflow has no chat input, so it cannot be sent a message.")]
     NoChatInput,
-    #[error(transparent)]
-    UnknownStrategy(#[from] UnknownStrategy),
+    
     #[error(transparent)]
     LoopNotSupported(#[from] LoopNotSupported),
     #[error(
@@ -43,6 +42,8 @@ pub enum Error {
     RunEnded(String),
     #[error("That run has not ended. Resume it, or stop it first.")]
     RunNotEnded,
+    #[error(transparent)]
+    Snapshot(#[from] crate::SnapshotRefusal),
     #[error("The answer {0}.")]
     BadAnswer(String),
     #[error("This question takes no answer any more: it is {0}.")]
@@ -69,7 +70,7 @@ impl Error {
             Self::Invalid(_) => "VALIDATION_FAILED",
             Self::Compile(_) => "COMPILATION_FAILED",
             Self::Input(_) | Self::NoChatInput => "INVALID_INPUT",
-            Self::UnknownStrategy(_) => "UNKNOWN_STRATEGY",
+            
             Self::LoopNotSupported(_) => "LOOP_NOT_SUPPORTED",
             Self::CannotWait => "WAIT_NOT_SUPPORTED",
             Self::Import(refusal) => refusal.code(),
@@ -77,6 +78,7 @@ impl Error {
             Self::NotFound(_) => "NOT_FOUND",
             Self::RunEnded(_) => "PIPELINE_TERMINAL",
             Self::RunNotEnded => "RUN_NOT_ENDED",
+            Self::Snapshot(refusal) => refusal.code(),
             Self::BadAnswer(_) => "INVALID_ANSWER",
             Self::QuestionClosed(_) => "QUESTION_CLOSED",
             Self::Runtime(runnel_runtime::Error::Unresumable(_)) => "RUN_UNRESUMABLE",

@@ -18,6 +18,8 @@ pub use error::Error;
 pub use runnel_engine::Strategy;
 pub use runnel_formats::{Container, ReadError, WorkflowFile};
 pub use runnel_model::{Catalog, Diagnostic, Direction, Document, Grant, LogLevel, NodeMetadata, QuestionKind, Severity};
+pub use runnel_runtime::Seeds;
+pub use runs::snapshots::{Finding, JobStatus, NodeSnapshot, Snapshot, SnapshotCheck, SnapshotRefusal};
 pub use runs::views::*;
 pub use runs::{Launch, LiveRun, Retention};
 

@@ -1,13 +1,18 @@
 //! The real binary, on a data folder of its own.
 
+mod batches;
 mod bundles;
 mod calls;
 mod continuing;
 mod crashes;
 mod history;
 mod pausing;
+mod questions;
 mod run;
+mod secrets;
 mod signals;
+mod snapshots;
 mod support;
 mod validate;
+mod waiting_nodes;
 mod weather;

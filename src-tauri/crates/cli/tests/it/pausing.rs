@@ -147,6 +147,18 @@ fn a_setting_that_came_in_a_file_asks_for_its_grant_once() {
 }
 
 #[test]
+fn resuming_with_the_grant_that_was_asked_for_answers_the_question() {
+    let server = mirror();
+    let machine = Machine::with(&fetch(&server.origin(), json!({"allow_internal_requests": true})));
+    let paused = machine.run(&[]).json();
+    assert_eq!(machine.runnel(&["resume", id(&paused), "--allow", "net:127.0.0.1:1"]).exit, 3);
+    assert_eq!(
+        (machine.runnel(&["resume", id(&paused), "--allow", &grant(&server)]).exit, server.requests().len()),
+        (0, 1)
+    );
+}
+
+#[test]
 fn rule_rt_gate_1_a_gated_node_waits_and_its_stored_question_holds_no_settings() {
     let server = mirror();
     let (machine, paused) = start(&governed(&server, json!({"policy": "ask"}), ""), &server, "[\"sent\"]");

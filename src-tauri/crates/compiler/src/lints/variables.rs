@@ -23,7 +23,10 @@ pub(super) fn check(
         return;
     }
     let Some(supplied) = supplied(subject, graph, instance, written.site.scope) else { return };
-    for variable in outline.variables.iter().filter(|variable| !supplied.contains(&variable.name)) {
+    // A secret is put in before the engine sees the text, and one with no `$` has a warning of its own (R6.l).
+    for variable in
+        outline.variables.iter().filter(|variable| !supplied.contains(&variable.name) && variable.name != "secrets")
+    {
         let unused = supplied
             .iter()
             .filter(|name| !variable.optional || outline.variables.iter().all(|used| used.name != **name));

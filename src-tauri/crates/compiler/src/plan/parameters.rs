@@ -121,7 +121,7 @@ impl ParameterLayout {
     /// The parameters that no arrival can change, given the slots that anything is sent to.
     pub fn fixed(&self, fed: &[InputSlot]) -> Params {
         let can_change = |slot: usize| {
-            self.slots[slot].open && (fed.contains(&InputSlot::Parameter(slot)) || fed.contains(&InputSlot::Bundle))
+            fed.contains(&InputSlot::Parameter(slot)) || self.slots[slot].open && fed.contains(&InputSlot::Bundle)
         };
         let fixed = (0..self.declared).filter(|slot| !can_change(*slot));
         let (names, values): (Vec<_>, Vec<_>) =

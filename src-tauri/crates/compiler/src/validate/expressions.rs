@@ -39,7 +39,9 @@ pub(crate) fn written(instance: Instance<'_>) -> impl Iterator<Item = Written<'_
 pub(super) fn check(instance: Instance<'_>, found: &mut Vec<Diagnostic>) {
     for written in written(instance) {
         let (engine, source) = (written.engine, written.expression.text);
-        let cause = match catch_unwind(|| runnel_expr::validate(engine, source)) {
+        // The engine will see a secret's value where its reference stands.
+        let filled = runnel_model::secret::fill(source, |_| Some("secret".to_owned()));
+        let cause = match catch_unwind(|| runnel_expr::validate(engine, &filled)) {
             Ok(Ok(())) => continue,
             Ok(Err(error)) => error.cause().to_string(),
             Err(_) => "the engine failed while reading it".to_owned(),

@@ -3,13 +3,15 @@
 //! An answer travels on the job that asked, whose arguments are fixed. So it serves one execution with exactly the
 //! arguments that were shown, and cannot be spent twice or on others (RT-GATE-2, RT-GATE-3).
 
+use std::sync::Arc;
+
 use runnel_compiler::plan::{InputSlot, Supply};
 use runnel_engine::{Job, Outcome, Report, Resumed};
 use runnel_model::value::text;
 use runnel_model::{Grant, LogLevel, NodeError, Outputs, Params, Question, QuestionKind, reserved};
 use serde_json::{Value, json};
 
-use super::Door;
+use super::{Door, secrets};
 use crate::{lock, now};
 
 /// An approval that nobody gives in this time cancels its run (RT-GATE-1).
@@ -18,7 +20,7 @@ pub(super) const ALLOW_INTERNAL: &str = "allow_internal_requests";
 
 impl Door {
     /// `None` lets the node execute.
-    pub(super) fn consent(&self, job: &Job, params: &Params) -> Option<Report> {
+    pub(super) fn consent(&self, job: &Job) -> Option<Report> {
         let node = &self.plan.nodes[job.node];
         // A resumed job has passed the gate before, or is answering it now.
         let Some(Resumed { question, answer }) = &job.resumed else {
@@ -26,7 +28,7 @@ impl Door {
                 job.arrivals.iter().any(|arrival| arrival.slot == InputSlot::Escalation && !is_falsy(&arrival.value));
             let gate = || Question {
                 expires_at: Some(now() + GATE_LIFETIME),
-                ..self.about(job, params, QuestionKind::Gate, format!("May {} run?", node.describe()))
+                ..self.about(job, QuestionKind::Gate, format!("May {} run?", node.describe()))
             };
             return (is_escalated || node.needs_confirmation).then(|| Outcome::Interrupt(gate().into()).into());
         };
@@ -38,7 +40,7 @@ impl Door {
                 refuse("confirmation_declined", "Approval was declined, so the node did not run.").with_details(details)
             }
             (QuestionKind::Grant, given) if *given != true => {
-                refuse("ADDRESS_NOT_ALLOWED", &format!("The grant {} was declined.", text(&question.details["grant"])))
+                refuse("GRANT_DECLINED", &format!("The grant {} was declined.", text(&question.details["grant"])))
             }
             (QuestionKind::Grant, _) => {
                 lock(&self.tree.terms).grants.extend(text(&question.details["grant"]).parse::<Grant>());
@@ -60,13 +62,47 @@ impl Door {
         Some(Outcome::Error(error).into())
     }
 
+    /// Puts in the secrets that the node's settings name. `Err` asks for a grant, or says which one is not set.
+    pub(super) fn with_secrets(&self, job: &Job, params: Params) -> Result<Params, Outcome> {
+        let node = &self.plan.nodes[job.node];
+        // A wire may have taken a setting's place.
+        let is_the_setting = |slot: usize| {
+            node.parameters.fallback(slot).is_some_and(|setting| Arc::ptr_eq(setting, &params.values()[slot]))
+        };
+        let used: Vec<_> = self.secrets[job.node].iter().filter(|(slot, _)| is_the_setting(*slot)).collect();
+        if used.is_empty() {
+            return Ok(params);
+        }
+        for name in used.iter().flat_map(|(_, names)| names) {
+            let grant = Grant::Secret(name.clone());
+            if !lock(&self.tree.terms).grants.contains(&grant) {
+                let message = format!("May {} use the secret {name}?", node.describe());
+                return Err(Outcome::Interrupt(self.about_grant(job, message, &grant).into()));
+            }
+            if secrets::value(name).is_none() {
+                let message = format!(
+                    "The secret {name} is not set. Put it in the environment variable {}.",
+                    secrets::variable(name)
+                );
+                return Err(Outcome::Error(NodeError::new(message).with_code("SECRET_MISSING")));
+            }
+        }
+        Ok(secrets::substitute(&params, used.into_iter().map(|(slot, _)| *slot)))
+    }
+
+    fn about_grant(&self, job: &Job, message: String, grant: &Grant) -> Question {
+        let mut question = self.about(job, QuestionKind::Grant, message);
+        question.details["grant"] = grant.to_string().into();
+        question
+    }
+
     pub fn doubt(&self, job: &Job) -> Question {
         let node = &self.plan.nodes[job.node];
         let message = format!(
             "The run was interrupted while {} was acting, so that may or may not have happened. Do it again, skip it, or fail?",
             node.describe()
         );
-        self.about(job, &job.params(node), QuestionKind::InDoubt, message)
+        self.about(job, QuestionKind::InDoubt, message)
     }
 
     /// A node that was set to reach private addresses, in someone's file, asks where another would be refused (NET-3).
@@ -77,7 +113,7 @@ impl Door {
         let first = url::Url::parse(params.text("url").trim())
             .ok()
             .and_then(|url| format!("net:{}:{}", url.host_str()?, url.port_or_known_default()?).parse().ok());
-        if first != Some(grant) && !self.is_repeatable(job, params) {
+        if first.as_ref() != Some(&grant) && !self.is_repeatable(job, params) {
             return None;
         }
         let message = format!(
@@ -85,13 +121,12 @@ impl Door {
             self.plan.nodes[job.node].describe(),
             wanted.trim_start_matches("net:")
         );
-        let mut question = self.about(job, params, QuestionKind::Grant, message);
-        question.details["grant"] = wanted.into();
-        Some(question)
+        Some(self.about_grant(job, message, &grant))
     }
 
     /// It holds only what arrived at run time. Settings, which may be credentials, stay in the plan (RT-GATE-1).
-    fn about(&self, job: &Job, params: &Params, kind: QuestionKind, message: String) -> Question {
+    fn about(&self, job: &Job, kind: QuestionKind, message: String) -> Question {
+        let params = job.params(&self.plan.nodes[job.node]);
         let arrivals = job.arrivals.iter().map(|arrival| (arrival.slot, &arrival.value));
         let supplies = self.plan.nodes[job.node].parameters.supplies(arrivals);
         let arrived = params

@@ -2,6 +2,7 @@
 
 mod consent;
 mod host;
+mod secrets;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,16 +11,17 @@ use std::sync::{Arc, Mutex};
 use futures_util::FutureExt;
 use runnel_compiler::Plan;
 use runnel_compiler::interface::InitialData;
-use runnel_compiler::plan::ParameterLayout;
+use runnel_compiler::plan::{InputSlot, ParameterLayout};
 use runnel_engine::{Event, Job, Outcome, Report};
-use runnel_model::{NodeError, Params};
+use runnel_model::{NodeError, Outputs, Params};
 use runnel_nodes::{Executor, RunInfo};
 use runnel_store::runs::{self, RunRow, Summary};
 
-use crate::lock;
 use crate::reuse::{Earlier, Reusable};
 use crate::tree::Tree;
+use crate::{Seeds, lock};
 use host::Call;
+use secrets::Scrubber;
 
 pub(crate) struct Door {
     pub tree: Arc<Tree>,
@@ -27,10 +29,14 @@ pub(crate) struct Door {
     pub info: RunInfo,
     pub continues: Option<String>,
     pub reusable: Mutex<Reusable>,
+    seeds: Option<Arc<Seeds>>,
     /// Called runs that a node stopped waiting for.
     pub abandoned: Mutex<Vec<String>>,
     /// By node; `Err` where there is nothing to execute.
     executors: Vec<Result<Executor, NodeError>>,
+    /// By node: the parameter slots whose settings name secrets, with those names.
+    secrets: Vec<Vec<(usize, Vec<String>)>>,
+    scrubber: Scrubber,
 }
 
 pub(crate) enum Admitted {
@@ -48,6 +54,11 @@ impl Door {
         let mut fed: Vec<Vec<_>> =
             plan.nodes.iter().map(|node| node.ports.iter().filter_map(|port| port.slot).collect()).collect();
         plan.edges.iter().for_each(|edge| fed[edge.target].extend(edge.loopback_slot));
+        let secrets: Vec<_> = plan.nodes.iter().map(secrets::references).collect();
+        // A setting with a secret in it is not known until the node runs.
+        fed.iter_mut()
+            .zip(&secrets)
+            .for_each(|(fed, named)| fed.extend(named.iter().map(|(slot, _)| InputSlot::Parameter(*slot))));
         let prepare = |(index, mut fed): (usize, Vec<_>)| {
             let (node, id) = (&plan.nodes[index], &plan.type_of(index).processor);
             let supplied = initial.of(&node.id).map(|(port, _)| port).chain(runnel_model::reserved::INJECTED);
@@ -59,18 +70,22 @@ impl Door {
             })
         };
         let executors = fed.into_iter().enumerate().map(prepare).collect();
+        let scrubber = Scrubber::of(&plan);
         let info = RunInfo {
             run_id: row.id.clone(),
             workflow_id: row.workflow_id.clone(),
             initial_data: Arc::new(initial.to_json()),
         };
         Self {
+            seeds: tree.seeds_of(&row.id),
             tree,
             plan,
             info,
             continues: row.continues.clone(),
             reusable: Mutex::new(reusable),
             abandoned: Mutex::default(),
+            secrets,
+            scrubber,
             executors,
         }
     }
@@ -87,6 +102,10 @@ impl Door {
     /// Does all that needs no waiting: for an inline node, everything.
     pub fn admit(&self, job: &Job) -> Admitted {
         let (node, kind) = (&self.plan.nodes[job.node], self.plan.type_of(job.node));
+        // A seeded node is done, whether or not it could have run here.
+        if let Some(seed) = self.seeds.as_ref().filter(|_| job.resumed.is_none()).and_then(|seeds| seeds.of(&node.id)) {
+            return Admitted::Done(self.take_over(job, seed));
+        }
         let params = job.params(node);
         // Before the gate, so that nobody is asked about a node that cannot run (RT-GATE-11).
         let refusal = match &self.executors[job.node] {
@@ -94,10 +113,14 @@ impl Door {
             Ok(_) => ParameterLayout::check(&params, &kind.parameters).err().map(Outcome::Error),
         };
         if let Some(report) =
-            refusal.map(Report::from).or_else(|| self.reuse(job, &params)).or_else(|| self.consent(job, &params))
+            refusal.map(Report::from).or_else(|| self.reuse(job, &params)).or_else(|| self.consent(job))
         {
             return Admitted::Done(report);
         }
+        let params = match self.with_secrets(job, params) {
+            Ok(params) => params,
+            Err(outcome) => return Admitted::Done(outcome.into()),
+        };
         if self.is_inline(job.node) {
             let report = self.execute(job, &params).now_or_never();
             return Admitted::Done(
@@ -117,6 +140,34 @@ impl Door {
         Event::Finished(job.id, report)
     }
 
+    /// Only a node that was given a secret, or that reaches outside, can bring one back.
+    fn scrub(
+        &self,
+        job: &Job,
+        result: Result<Outputs, NodeError>,
+        wishes: &mut host::Wishes,
+    ) -> Result<Outputs, NodeError> {
+        let scrubber = &self.scrubber;
+        if scrubber.is_idle() || self.secrets[job.node].is_empty() && self.is_inline(job.node) {
+            return result;
+        }
+        let plain = |value: serde_json::Value| Arc::unwrap_or_clone(scrubber.value(value.into()));
+        wishes.log.iter_mut().for_each(|(_, line)| *line = scrubber.text(line));
+        if let Some(question) = &mut wishes.question {
+            (question.message, question.details) = (scrubber.text(&question.message), plain(question.details.take()));
+        }
+        match result {
+            Ok(outputs) => Ok(outputs
+                .into_iter()
+                .fold(Outputs::new(), |all, (port, value)| all.with_shared(&port, scrubber.value(value)))),
+            Err(error) => Err(NodeError {
+                message: scrubber.text(&error.message),
+                details: error.details.map(|details| plain(*details).into()),
+                ..error
+            }),
+        }
+    }
+
     fn is_repeatable(&self, job: &Job, params: &Params) -> bool {
         let kind = self.plan.type_of(job.node);
         kind.effect != runnel_model::Effect::External
@@ -131,14 +182,19 @@ impl Door {
 
     fn reuse(&self, job: &Job, params: &Params) -> Option<Report> {
         self.continues.as_ref().filter(|_| job.resumed.is_none())?;
+        let earlier = lock(&self.reusable).take(&self.plan, &self.tree.plan, job, params)?;
+        Some(self.take_over(job, earlier))
+    }
+
+    fn take_over(&self, job: &Job, earlier: Earlier) -> Report {
         let outputs = &self.plan.nodes[job.node].outputs;
-        let outcome = match lock(&self.reusable).take(&self.plan, &self.tree.plan, job, params)? {
+        let outcome = match earlier {
             Earlier::Completed { outputs: earlier, stops: false } => Outcome::Success(outputs.admit(earlier)),
             Earlier::Completed { outputs: earlier, stops: true } => Outcome::Stop(outputs.admit(earlier)),
             Earlier::Routed(error) => Outcome::Error(error),
             Earlier::InDoubt => Outcome::Interrupt(self.doubt(job).into()),
         };
-        Some(Report { reused: true, ..outcome.into() })
+        Report { reused: true, ..outcome.into() }
     }
 
     async fn execute(&self, job: &Job, params: &Params) -> Report {
@@ -151,7 +207,8 @@ impl Door {
         };
         // A panic fails this run, not the app (ERR-3).
         let result = AssertUnwindSafe(run).catch_unwind().await;
-        let wishes = call.into_wishes();
+        let mut wishes = call.into_wishes();
+        let result = result.map(|result| self.scrub(job, result, &mut wishes));
         let outputs = &self.plan.nodes[job.node].outputs;
         let outcome = match (result, wishes.question) {
             (Err(panic), _) => Outcome::Fatal(crash(panic)),

@@ -1,6 +1,6 @@
 //! Resuming, pausing and stopping runs, whichever process is driving them.
 
-use runnel_model::Grant;
+use runnel_model::{Grant, QuestionKind};
 use runnel_store::runs::{self, RunRow, Signal, Summary};
 
 use super::LiveRun;
@@ -16,10 +16,11 @@ impl Service {
         self.runtime.all_live().into_iter().map(LiveRun::new).collect()
     }
 
-    /// Goes on with a paused or interrupted run. `None` if another process is driving it.
+    /// Goes on with a paused or interrupted run. `None` if another process is driving it, or it has ended meanwhile.
     pub fn resume_run(&self, run_id: &str, grants: &[Grant]) -> Result<Option<LiveRun>> {
         let root_id = self.unfinished(run_id)?.root_id;
         let (id, grants): (_, Vec<_>) = (root_id.clone(), grants.iter().map(Grant::to_string).collect());
+        let given = grants.clone();
         self.store.write(move |connection| -> Result<()> {
             runs::add_grants(connection, &id, &grants)?;
             if runs::signal(connection, &id)? == Some(Signal::Pause) {
@@ -27,6 +28,12 @@ impl Service {
             }
             Ok(())
         })?;
+        // Giving a grant answers the question that asks for it.
+        for question in self.open_questions(Some(&root_id))? {
+            if question.kind == QuestionKind::Grant && given.iter().any(|grant| question.details["grant"] == *grant) {
+                self.answer(&question.id, true.into())?;
+            }
+        }
         self.deliver(&root_id)?;
         Ok(self.live_run(&root_id))
     }

@@ -71,7 +71,12 @@ impl Service {
 
     /// Every node that could run, in execution order, each with its newest execution.
     pub fn node_reports(&self, run_id: &str) -> Result<Vec<NodeReport>> {
-        self.with_recording(run_id, |run| (0..run.plan.nodes.len()).map(|node| run.report(node, None)).collect())
+        self.with_recording(run_id, |run| {
+            let reached: Vec<_> = (0..run.plan.nodes.len())
+                .filter(|node| !progress::is_abandoned(run.summary.status, &run.directory, *node))
+                .collect();
+            reached.into_iter().map(|node| run.report(node, None)).collect()
+        })
     }
 
     pub fn value_page(&self, address: &ValueAddress, offset: u32) -> Result<ValuePage> {
@@ -104,7 +109,13 @@ impl Recording<'_> {
         Ok(NodeReport {
             progress: progress::node_progress(self.summary.status, &self.plan, &self.directory, node),
             title: self.plan.nodes[node].title.clone(),
-            skipped_because: if tally.state == NodeState::Skipped { self.why_skipped(node)? } else { None },
+            skipped_because: match tally.state {
+                NodeState::Skipped => self.why_skipped(node)?,
+                _ if progress::is_abandoned(self.summary.status, &self.directory, node) => {
+                    Some("A Stop node ended the run before it was reached.".to_owned())
+                }
+                _ => None,
+            },
             execution: number.or(newest).map(|number| self.execution_view(node, number)).transpose()?.flatten(),
         })
     }

@@ -9,6 +9,7 @@ use runnel_model::{Catalog, Direction, Document, Grant};
 use runnel_runtime::{Start, Terms};
 use serde_json::{Map, Value};
 
+use super::snapshots::{self, Snapshot};
 use super::views::TypedInput;
 use super::{LiveRun, inputs};
 use crate::{Error, Result, Service};
@@ -37,6 +38,8 @@ pub struct Launch {
     /// An ended run whose finished steps are taken over, wherever the edits since have left them the same. Its grants
     /// carry over, and so do its inputs unless any are given.
     pub continues: Option<String>,
+    /// Its completed nodes are not run again, and its inputs are used unless any are given (INT-10).
+    pub snapshot: Option<Snapshot>,
 }
 
 impl Launch {
@@ -53,6 +56,7 @@ impl Launch {
             waits: false,
             path: None,
             continues: None,
+            snapshot: None,
         }
     }
 }
@@ -67,18 +71,28 @@ impl Service {
         let plan = runnel_compiler::compile(document, &catalog)?;
 
         let own = document.extension(Document::SETTINGS);
-        let declared: Option<Strategy> =
-            own["strategy"].as_str().filter(|_| launch.strategy.is_none()).map(str::parse).transpose()?;
+        let named = own["strategy"].as_str().filter(|_| launch.strategy.is_none());
+        let declared: Option<Strategy> = named.and_then(|id| id.parse().ok());
         // MAN-19.
         if launch.waits && declared.is_some_and(|strategy| strategy.capabilities().queued) {
             return Err(Error::CannotWait);
         }
         let strategy = launch.strategy.or(declared).unwrap_or_default();
+        // ORC-3.
+        let warning = named
+            .filter(|_| declared.is_none())
+            .map(|id| format!("There is no strategy \"{id}\", so {} was used.", strategy.id()));
         plan.called.values().map(|called| &**called).chain([&plan]).try_for_each(|plan| strategy.admit(plan))?;
 
         let earlier = launch.continues.as_deref().map(|run_id| self.ended_run(run_id)).transpose()?;
         let has_inputs = !launch.inputs.is_empty() || !launch.typed.is_empty() || launch.message.is_some();
         let catalog = catalog.for_document(document).into_owned();
+        let seeds = launch.snapshot.as_ref().map(|snapshot| snapshots::seeds(snapshot, &plan)).transpose()?;
+        if let Some(snapshot) = launch.snapshot.as_ref().filter(|_| !has_inputs) {
+            let takes_turn =
+                |id: &str, port: &str| port == CHAT_MESSAGE && chat_inputs(document, &catalog).contains(&id);
+            (launch.inputs, launch.message) = snapshots::inputs(snapshot, document, takes_turn)?;
+        }
         let initial = match &earlier {
             Some(earlier) if !has_inputs => earlier.initial.clone(),
             _ => initial_data(&mut launch, &catalog)?,
@@ -86,9 +100,11 @@ impl Service {
         // Only those that were given for that run alone: the library's may have been revoked since.
         let carried = earlier.filter(|earlier| earlier.library_id.is_none()).map(|earlier| earlier.terms.grants);
         let terms = Terms {
+            warnings: warning.into_iter().collect(),
             strategy,
             settings: Terms::settings_of(&plan),
             grants: [launch.grants, carried.unwrap_or_default()].concat(),
+            seeds: seeds.map(Arc::new),
         };
         let start =
             Start { plan: Arc::new(plan), initial, terms, library_id: launch.library_id, continues: launch.continues };
@@ -102,6 +118,11 @@ impl Service {
     }
 }
 
+fn chat_inputs<'d>(document: &'d Document, catalog: &Catalog) -> Vec<&'d str> {
+    let is_chat = |node: &_| catalog.instance(*node).is_some_and(|node| node.definition.processor.id == CHAT_INPUT);
+    document.nodes().filter(is_chat).map(|node| node.id()).collect()
+}
+
 fn initial_data(launch: &mut Launch, catalog: &Catalog) -> Result<InitialData> {
     let (document, mut values) = (&launch.document, std::mem::take(&mut launch.inputs));
     let contract = Contract::effective(document, catalog);
@@ -110,8 +131,7 @@ fn initial_data(launch: &mut Launch, catalog: &Catalog) -> Result<InitialData> {
     }
     let Some(message) = launch.message.as_deref() else { return Ok(resolve_inputs(document, &contract, values)?) };
 
-    let is_chat = |node: &_| catalog.instance(*node).is_some_and(|node| node.definition.processor.id == CHAT_INPUT);
-    let chats: Vec<_> = document.nodes().filter(is_chat).map(|node| node.id()).collect();
+    let chats = chat_inputs(document, catalog);
     if chats.is_empty() {
         return Err(Error::NoChatInput);
     }

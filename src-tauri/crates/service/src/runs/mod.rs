@@ -10,6 +10,7 @@ mod pages;
 mod progress;
 mod questions;
 mod recording;
+pub mod snapshots;
 pub mod views;
 
 pub use history::Retention;

@@ -96,9 +96,17 @@ pub(super) fn summary(row: &RunRow, is_owned: bool) -> RunSummary {
 
 pub(super) fn progress(run: RunSummary, plan: &Plan, directory: &Directory) -> RunProgress {
     RunProgress {
-        nodes: (0..plan.nodes.len()).map(|node| node_progress(run.status, plan, directory, node)).collect(),
+        nodes: (0..plan.nodes.len())
+            .filter(|node| !is_abandoned(run.status, directory, *node))
+            .map(|node| node_progress(run.status, plan, directory, node))
+            .collect(),
         run,
     }
+}
+
+/// A node that a Stop node's run never reached is missing from its results: neither failed nor skipped (ERR-5).
+pub(super) fn is_abandoned(run: RunStatus, directory: &Directory, node: usize) -> bool {
+    run == RunStatus::Completed && directory.get(node).is_none()
 }
 
 pub(super) fn node_progress(run: RunStatus, plan: &Plan, directory: &Directory, node: usize) -> NodeProgress {

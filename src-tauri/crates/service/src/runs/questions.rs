@@ -1,14 +1,14 @@
 //! The inbox: what runs ask of people, and their answers.
 
 use runnel_model::value::{entries, items, text};
-use runnel_model::{Question, QuestionKind, lanes};
+use runnel_model::{Question, QuestionKind, lanes, secret};
 use runnel_store::library;
 use runnel_store::runs;
 use runnel_store::runs::questions::{self, QuestionRow};
 use serde_json::{Map, Value, json};
 
 use super::inputs::{as_typed, kind_of, read};
-use super::views::{Choice, InputField, InputKind, OpenQuestion, Prompt, TypedAnswer};
+use super::views::{Choice, InputField, InputKind, OpenQuestion, Origin, PortValue, Prompt, TypedAnswer};
 use crate::{Error, Result, Service};
 
 impl Service {
@@ -35,7 +35,12 @@ impl Service {
             node_title: asked.node_title,
             kind: question.kind,
             prompt: prompt(&question),
-            action: report.and_then(|report| report.execution).map(|execution| execution.inputs).unwrap_or_default(),
+            action: report
+                .and_then(|report| report.execution)
+                .into_iter()
+                .flat_map(|execution| execution.inputs)
+                .map(masked)
+                .collect(),
             asked_at: asked.asked_at as f64,
             expires_at: question.expires_at.map(|at| at as f64),
             message: question.message,
@@ -105,6 +110,16 @@ impl Service {
             .read(|connection| questions::find(connection, id))?
             .ok_or_else(|| Error::NotFound(format!("question \"{id}\"")))
     }
+}
+
+/// A setting that a secret goes into is masked whole. What arrived on a wire is shown as it is (RT-GATE-12).
+fn masked(parameter: PortValue) -> PortValue {
+    let is_setting = matches!(parameter.origin, Some(Origin::Setting | Origin::Default));
+    if !is_setting || secret::names_in(&parameter.value).is_empty() {
+        return parameter;
+    }
+    let value = Value::from(secret::MASK);
+    PortValue { first_page: super::pages::page(&value, 0), value: value.into(), ..parameter }
 }
 
 fn prompt(Question { kind, details, .. }: &Question) -> Prompt {

@@ -85,6 +85,12 @@ pub fn frozen(connection: &Connection, run_id: &str) -> Result<Frozen, Error> {
     Ok(Frozen { plan, plan_version, journal_version, settings: json(settings)?, initial_data: json(initial_data)? })
 }
 
+/// The strategy, limits, grants and seeds alone, without the cost of reading the plan.
+pub fn settings(connection: &Connection, run_id: &str) -> Result<Value, Error> {
+    let mut query = connection.prepare_cached("SELECT settings FROM runs JOIN run_launches ON run = number WHERE id = ?")?;
+    query.query_row([run_id], |row| row.get::<_, String>(0))?.parse().map_err(Error::journal)
+}
+
 /// They are kept for the run's later resumes.
 pub fn add_grants(connection: &Connection, run_id: &str, grants: &[String]) -> Result<(), Error> {
     let mut update = connection.prepare_cached(

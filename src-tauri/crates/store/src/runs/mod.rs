@@ -6,13 +6,14 @@ mod launches;
 pub mod questions;
 pub mod retention;
 mod signals;
+pub mod snapshots;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde_json::Value;
 
 pub use chunk::{Chunk, JOURNAL_VERSION};
 pub use journal::{Journal, fold};
-pub use launches::{Frozen, NewRun, StoredPlan, add_grants, create, frozen};
+pub use launches::{Frozen, NewRun, StoredPlan, add_grants, create, frozen, settings};
 pub use signals::{Signal, roots_with_mail, set_signal, signal};
 
 use crate::Error;

@@ -84,3 +84,14 @@ CREATE TABLE questions (
 
 CREATE INDEX questions_of_run ON questions (run, job);
 CREATE INDEX open_questions ON questions (status) WHERE status IN ('pending', 'answered');
+
+-- Copies of a run's progress that were asked to be kept. They outlive their runs, so no key refers to one.
+CREATE TABLE snapshots (
+    id            INTEGER PRIMARY KEY,
+    execution_id  TEXT NOT NULL UNIQUE,
+    status        TEXT NOT NULL,
+    created       INTEGER NOT NULL,
+    changed       INTEGER NOT NULL,
+    -- JSON.
+    document      TEXT NOT NULL
+) STRICT;
