@@ -12,11 +12,11 @@ export const needs = {
     pacman: ["base-devel"],
   },
   webview: {
-    purpose: "WebKitGTK, which draws the window",
-    isMet: () => hasLibrary("webkit2gtk-4.1"),
-    "apt-get": ["pkg-config", "libwebkit2gtk-4.1-dev", "fonts-dejavu-core"],
-    dnf: ["pkgconf-pkg-config", "webkit2gtk4.1-devel", "dejavu-sans-fonts"],
-    pacman: ["pkgconf", "webkit2gtk-4.1", "ttf-dejavu"],
+    purpose: "WebKitGTK, which draws the window, and D-Bus, for notifications",
+    isMet: () => ["webkit2gtk-4.1", "dbus-1"].every(hasLibrary),
+    "apt-get": ["pkg-config", "libwebkit2gtk-4.1-dev", "libdbus-1-dev", "fonts-dejavu-core"],
+    dnf: ["pkgconf-pkg-config", "webkit2gtk4.1-devel", "dbus-devel", "dejavu-sans-fonts"],
+    pacman: ["pkgconf", "webkit2gtk-4.1", "dbus", "ttf-dejavu"],
   },
   windowTests: {
     purpose: "a virtual display, WebKit's driver and xdotool, for the real-window tests",

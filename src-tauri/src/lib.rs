@@ -3,6 +3,7 @@
 mod commands;
 #[cfg(target_os = "linux")]
 mod linux;
+mod notifications;
 #[cfg(debug_assertions)]
 mod ui_folder;
 

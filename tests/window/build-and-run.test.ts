@@ -68,7 +68,7 @@ test("a workflow is built from nothing, mended, run, and found again after a res
   await page.find(runEnded("failed"));
   expect(await statusOf(page, "http_request.1")).toBe("failed");
   expect(requests).toEqual([]);
-  await page.click(button("Allow and run again"));
+  await page.click(button("Allow and continue"));
 
   await expect.poll(() => requests).toEqual(["/orders/A%207"]);
   await expect.poll(() => statusOf(page, "http_request.1")).toBe("running");

@@ -48,7 +48,7 @@ test("the weather workflow opens, fits the window and runs", async ({ corpus, de
   expect(await page.count("[data-problem=error]")).toBe(0);
 
   await run(page, { location: cases[0].location });
-  await page.click(button("Allow and run again"));
+  await page.click(button("Allow and continue"));
   for (const [index, { location, requests: expected, message }] of cases.entries()) {
     if (index > 0) await run(page, { location });
     await expect

@@ -1,7 +1,5 @@
-import { writeFileSync } from "node:fs";
 import { Key } from "selenium-webdriver";
 import { expect } from "vitest";
-import type { Desktop } from "./support/desktop";
 import {
   dragIn,
   handle,
@@ -18,13 +16,8 @@ import {
   wire,
 } from "./support/editor";
 import { test } from "./support/fixtures";
-import { flowText, step } from "./support/flows";
+import { open, step } from "./support/flows";
 import { button, DIALOG, labelled } from "./support/page";
-
-function open(desktop: Desktop, flow: Parameters<typeof flowText>[0]) {
-  writeFileSync(desktop.path("test.flow.json"), flowText(flow));
-  return desktop.launch(desktop.path("test.flow.json"));
-}
 
 test("dynamic ports, branches and hidden ports are made in the form, and a rename keeps its wire", async ({
   desktop,

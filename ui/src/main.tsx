@@ -9,6 +9,7 @@ import { attempt, goHome, useApp, workflowBeforeReload } from "./app/navigation"
 import { showTheme } from "./app/theme";
 import { backend } from "./backend";
 import { openFile, openWorkflow } from "./editor/open";
+import { watchInbox } from "./inbox/state";
 
 async function start() {
   showTheme((await attempt("Runnel could not open its data", backend.theme)) ?? "system");
@@ -27,3 +28,4 @@ document.addEventListener("contextmenu", (event) => {
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App />);
 start();
+watchInbox();

@@ -7,7 +7,7 @@ mod workflows;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use runnel_service::workflows::Workbench;
+use runnel_service::workflows::{Attendant, Workbench};
 use runnel_service::{Error, Service};
 use serde::Serialize;
 use specta::Type;
@@ -43,6 +43,13 @@ pub fn bindings() -> Builder<tauri::Wry> {
             runs::follow_run,
             runs::stop_run,
             runs::list_runs,
+            runs::called_runs,
+            runs::run_summary,
+            runs::resume_run,
+            runs::inbox,
+            runs::answer,
+            runs::history,
+            runs::set_retention,
             runs::run_canvas,
             runs::run_outputs,
             runs::node_report,
@@ -81,13 +88,20 @@ type State<'a> = tauri::State<'a, Backend>;
 pub struct Backend {
     /// If the data cannot be opened the window still opens, to say why.
     workbench: Answer<Arc<Workbench>>,
+    attendant: Arc<Attendant>,
     launch_file: Option<PathBuf>,
 }
 
 impl Backend {
     pub fn open(launch_file: Option<PathBuf>) -> Self {
         let service = runnel_service::home().and_then(|home| Service::open(&home));
-        Self { workbench: service.map(|service| Arc::new(Workbench::new(service))).map_err(Into::into), launch_file }
+        let workbench = service.map(|service| Arc::new(Workbench::new(service))).map_err(Refusal::from);
+        let attendant = Arc::<Attendant>::default();
+        if let Ok(workbench) = workbench.clone() {
+            let attendant = attendant.clone();
+            std::thread::spawn(move || attendant.attend(workbench.service(), crate::notifications::announce));
+        }
+        Self { workbench, attendant, launch_file }
     }
 
     /// The service blocks on the disk, which neither the window's thread nor Tauri's async ones may do.

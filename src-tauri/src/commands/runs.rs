@@ -1,5 +1,7 @@
-use runnel_service::workflows::views::{Canvas, RunForm};
-use runnel_service::{NodeReport, PortValue, RunProgress, RunSummary, TypedInput, ValueAddress, ValuePage};
+use runnel_service::workflows::views::{Canvas, Inbox, RunForm};
+use runnel_service::{
+    NodeReport, PortValue, Retention, RunProgress, RunSummary, TypedAnswer, TypedInput, ValueAddress, ValuePage,
+};
 use tauri::ipc::Channel;
 
 use super::{Answer, State};
@@ -12,14 +14,19 @@ pub async fn run_form(backend: State<'_>, id: String) -> Answer<RunForm> {
 
 #[tauri::command]
 #[specta::specta]
-pub async fn start_run(backend: State<'_>, id: String, typed: Vec<TypedInput>) -> Answer<String> {
-    backend.ask(move |service| service.run_draft(&id, typed)).await
+pub async fn start_run(
+    backend: State<'_>,
+    id: String,
+    typed: Vec<TypedInput>,
+    continues: Option<String>,
+) -> Answer<String> {
+    backend.ask(move |service| service.run_draft(&id, typed, continues)).await
 }
 
-/// Answers when the run has ended.
+/// Answers once this process is not running the run.
 #[tauri::command]
 #[specta::specta]
-pub async fn follow_run(backend: State<'_>, run_id: String, updates: Channel<RunProgress>) -> Answer<()> {
+pub async fn follow_run(backend: State<'_>, run_id: String, updates: Channel<RunProgress>) -> Answer<RunProgress> {
     // A window that has gone away is no concern of the run's.
     Ok(backend.workbench.clone()?.service().follow_run(&run_id, |progress| _ = updates.send(progress)).await?)
 }
@@ -38,8 +45,8 @@ pub async fn list_runs(backend: State<'_>, id: String, limit: u32) -> Answer<Vec
 
 #[tauri::command]
 #[specta::specta]
-pub async fn run_canvas(backend: State<'_>, run_id: String) -> Answer<Canvas> {
-    backend.ask(move |service| service.run_canvas(&run_id)).await
+pub async fn run_canvas(backend: State<'_>, id: String, run_id: String) -> Answer<Canvas> {
+    backend.ask(move |service| service.run_canvas(&id, &run_id)).await
 }
 
 #[tauri::command]
@@ -63,4 +70,49 @@ pub async fn node_report(
 #[specta::specta]
 pub async fn value_page(backend: State<'_>, address: ValueAddress, offset: u32) -> Answer<ValuePage> {
     backend.ask(move |service| service.value_page(&address, offset)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn called_runs(backend: State<'_>, run_id: String, limit: u32) -> Answer<Vec<RunSummary>> {
+    backend.ask(move |service| service.called_runs(&run_id, 0, limit)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn run_summary(backend: State<'_>, run_id: String) -> Answer<RunSummary> {
+    backend.ask(move |service| service.run_summary(&run_id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn resume_run(backend: State<'_>, run_id: String) -> Answer<()> {
+    backend.ask(move |service| service.resume_run(&run_id, &[]).map(drop)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn inbox(backend: State<'_>) -> Answer<Inbox> {
+    let attendant = backend.attendant.clone();
+    backend.ask(move |service| attendant.inbox(service)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn answer(backend: State<'_>, question_id: String, answer: TypedAnswer) -> Answer<()> {
+    backend.ask(move |service| service.answer_typed(&question_id, answer)).await
+}
+
+/// The limits, and the bytes in use.
+#[tauri::command]
+#[specta::specta]
+pub async fn history(backend: State<'_>) -> Answer<(Retention, f64)> {
+    backend.ask(|service| Ok((service.retention()?, service.history_bytes()? as f64))).await
+}
+
+/// Gives the number of runs that it removed.
+#[tauri::command]
+#[specta::specta]
+pub async fn set_retention(backend: State<'_>, retention: Retention) -> Answer<u32> {
+    backend.ask(move |service| service.set_retention(retention)).await
 }

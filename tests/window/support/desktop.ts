@@ -29,6 +29,8 @@ export class Desktop {
       XDG_CACHE_HOME: inFolder("xdg"),
       XDG_CONFIG_HOME: inFolder("xdg"),
       GSETTINGS_BACKEND: "memory",
+      // Or a test's questions would be announced on the user's desktop.
+      DBUS_SESSION_BUS_ADDRESS: "disabled:",
       NO_AT_BRIDGE: "1",
       TAURI_WEBVIEW_AUTOMATION: "true",
     };

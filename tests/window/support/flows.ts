@@ -1,4 +1,6 @@
 // Workflow files in a test's own words. A port is written `node:port`.
+import { writeFileSync } from "node:fs";
+import type { Desktop } from "./desktop";
 
 /** A node whose type is its id up to the dot. */
 export function step(id: string, config: object = {}, label = id) {
@@ -25,4 +27,10 @@ export function flowText({ nodes, wires = [], outputs = {} }: Flow): string {
   const placed = nodes.map((node, at) => ({ ...node, position: { x: (at % 2) * 320, y: Math.floor(at / 2) * 220 } }));
   const flow = { id: "test", name: "Test", nodes: placed, edges, interface: { outputs: declared } };
   return `${JSON.stringify(flow, null, 2)}\n`;
+}
+
+/** Starts the app on a file that holds the workflow. */
+export function open(desktop: Desktop, flow: Flow) {
+  writeFileSync(desktop.path("test.flow.json"), flowText(flow));
+  return desktop.launch(desktop.path("test.flow.json"));
 }

@@ -1,12 +1,20 @@
+import { useState } from "react";
 import logo from "../../../src-tauri/icons/icon.svg";
 import { Lanes } from "../customize/Lanes";
 import { NodeTypes } from "../customize/NodeTypes";
+import { InboxPage } from "../inbox/InboxPage";
+import { useInbox } from "../inbox/state";
+import { IconButton } from "../kit/Button";
 import { Tabs } from "../kit/controls";
+import { Pill } from "../kit/layout";
 import { Library } from "../library/Library";
+import { HistoryDialog } from "../runs/HistoryDialog";
 import { goHome, type HomeTab } from "./navigation";
 import { ThemeMenu } from "./theme";
 
 export function Home({ tab }: { tab: HomeTab }) {
+  const waiting = useInbox((state) => state.questions.length);
+  const [showsHistory, setShowsHistory] = useState(false);
   return (
     <div className="screen">
       <header className="top-bar">
@@ -17,14 +25,18 @@ export function Home({ tab }: { tab: HomeTab }) {
           onPick={goHome}
           tabs={[
             { id: "workflows", label: "Workflows" },
+            { id: "inbox", label: <>Inbox {waiting > 0 && <Pill tone="warning">{waiting}</Pill>}</> },
             { id: "nodeTypes", label: "Node types" },
             { id: "lanes", label: "Lanes and shapes" },
           ]}
         />
         <span className="grow" />
+        <IconButton icon="history" label="History of runs" onClick={() => setShowsHistory(true)} />
         <ThemeMenu />
       </header>
       {tab === "workflows" && <Library />}
+      {showsHistory && <HistoryDialog onClose={() => setShowsHistory(false)} />}
+      {tab === "inbox" && <InboxPage />}
       {tab === "nodeTypes" && <NodeTypes />}
       {tab === "lanes" && <Lanes />}
     </div>

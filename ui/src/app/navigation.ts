@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { asRefusal, type OpenedFile } from "../backend";
 
-export type HomeTab = "workflows" | "nodeTypes" | "lanes";
+export type HomeTab = "workflows" | "inbox" | "nodeTypes" | "lanes";
 export type Screen = { type: "home"; tab: HomeTab } | { type: "editor" };
 
 interface Notice {

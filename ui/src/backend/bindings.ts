@@ -26,12 +26,21 @@ export const commands = {
 	fileKinds: (id: string) => __TAURI_INVOKE<FileKind[]>("file_kinds", { id }),
 	exportWorkflow: (id: string, format: FileFormat, path: string) => __TAURI_INVOKE<null>("export_workflow", { id, format, path }),
 	runForm: (id: string) => __TAURI_INVOKE<RunForm>("run_form", { id }),
-	startRun: (id: string, typed: TypedInput[]) => __TAURI_INVOKE<string>("start_run", { id, typed }),
-	/**  Answers when the run has ended. */
-	followRun: (runId: string, updates: Channel<RunProgress>) => __TAURI_INVOKE<null>("follow_run", { runId, updates }),
+	startRun: (id: string, typed: TypedInput[], continues: string | null) => __TAURI_INVOKE<string>("start_run", { id, typed, continues }),
+	/**  Answers once this process is not running the run. */
+	followRun: (runId: string, updates: Channel<RunProgress>) => __TAURI_INVOKE<RunProgress>("follow_run", { runId, updates }),
 	stopRun: (runId: string) => __TAURI_INVOKE<null>("stop_run", { runId }),
 	listRuns: (id: string, limit: number) => __TAURI_INVOKE<RunSummary[]>("list_runs", { id, limit }),
-	runCanvas: (runId: string) => __TAURI_INVOKE<Canvas>("run_canvas", { runId }),
+	calledRuns: (runId: string, limit: number) => __TAURI_INVOKE<RunSummary[]>("called_runs", { runId, limit }),
+	runSummary: (runId: string) => __TAURI_INVOKE<RunSummary>("run_summary", { runId }),
+	resumeRun: (runId: string) => __TAURI_INVOKE<null>("resume_run", { runId }),
+	inbox: () => __TAURI_INVOKE<Inbox>("inbox"),
+	answer: (questionId: string, answer: TypedAnswer) => __TAURI_INVOKE<null>("answer", { questionId, answer }),
+	/**  The limits, and the bytes in use. */
+	history: () => __TAURI_INVOKE<[Retention, number | null]>("history"),
+	/**  Gives the number of runs that it removed. */
+	setRetention: (retention: Retention) => __TAURI_INVOKE<number>("set_retention", { retention }),
+	runCanvas: (id: string, runId: string) => __TAURI_INVOKE<Canvas>("run_canvas", { id, runId }),
 	runOutputs: (runId: string) => __TAURI_INVOKE<PortValue[]>("run_outputs", { runId }),
 	nodeReport: (runId: string, node: string, execution: number | null) => __TAURI_INVOKE<NodeReport>("node_report", { runId, node, execution }),
 	valuePage: (address: ValueAddress, offset: number) => __TAURI_INVOKE<ValuePage>("value_page", { address, offset }),
@@ -55,8 +64,8 @@ export type Canvas = {
 };
 
 export type Choice = {
-	value: string,
 	label: string,
+	description: string,
 };
 
 /**  One of the workflow's declared inputs or outputs. */
@@ -106,6 +115,10 @@ export type Execution = {
 	/**  The failure went down an error edge, and the run went on. */
 	errorRouted: boolean,
 	log: LogEntry[],
+	/**  The question or timer that it waits for. */
+	waitingFor: string | null,
+	/**  Its result was taken from the run that this one continues. */
+	reused: boolean,
 };
 
 export type Failure = {
@@ -171,6 +184,12 @@ export type Header = {
 	inputs: Declared[],
 	outputs: Declared[],
 	grants: GrantView[],
+};
+
+export type Inbox = {
+	questions: OpenQuestion[],
+	/**  Why each interrupted run that could not go on could not. */
+	troubles: string[],
 };
 
 /**  A declared input, as the Run form asks for it. */
@@ -299,6 +318,8 @@ export type NodeReport = {
 };
 
 export type NodeStatus = "waiting" | "running" | "completed" | "failed" | "skipped" | 
+/**  By a question or a timer. */
+"interrupted" | 
 /**  It was running when the run was stopped or interrupted. */
 "cancelled";
 
@@ -359,6 +380,24 @@ export type NodeView = {
 	body: NodeBody,
 	inputs: PortView[],
 	outputs: PortView[],
+};
+
+/**  Something that a run waits for a person to answer. */
+export type OpenQuestion = {
+	id: string,
+	runId: string,
+	/**  The outermost run, which differs when a called workflow asks. */
+	rootRunId: string,
+	workflowName: string,
+	nodeId: string,
+	nodeTitle: string,
+	kind: QuestionKind,
+	message: string,
+	prompt: Prompt,
+	/**  For an approval, a grant or an effect in doubt: exactly what the node will be run with. */
+	action: PortValue[],
+	askedAt: number | null,
+	expiresAt: number | null,
 };
 
 /**  Everything that the editor shows when a workflow opens. */
@@ -476,10 +515,25 @@ export type Problem = {
 	fix: Remedy | null,
 };
 
+/**  The control that a question is answered with. */
+export type Prompt = { kind: "yesOrNo"; yes: string; no: string } | { kind: "pick"; choices: Choice[]; multiple: boolean } | { kind: "text"; suggested: string; placeholder: string; multiline: boolean } | 
+/**  A field's `fallback` is what it starts with; one that is left empty is left out of the answer. */
+{ kind: "fields"; fields: InputField[] };
+
 /**  Where a node type or lane comes from, which decides what removing it does. */
 export type Provenance = "builtIn" | 
 /**  Built in, and changed by the user. Removing the change brings the original back. */
 "changed" | "own";
+
+export type QuestionKind = 
+/**  Answered true or false, as are `Gate` and `Grant`. */
+"confirmation" | "choice" | "text" | "form" | 
+/**  May this node run with these arguments? Never handed to the node as its own answer (RT-GATE-1). */
+"gate" | "grant" | 
+/**  An effect was under way when the run was interrupted. Answered `again`, `skip` or `fail`. */
+"in_doubt" | "timer" | 
+/**  A workflow that the node called is waiting. */
+"child";
 
 /**  How a field's text becomes a value. */
 export type Reading = "text" | "json" | 
@@ -507,6 +561,13 @@ export type ReservedDraft = {
 	exposedByDefault: boolean,
 };
 
+/**  `None` is no limit. A run that has not ended is never removed, nor one that such a run continues. */
+export type Retention = {
+	days: number | null,
+	/**  Of the whole database. */
+	megabytes: number | null,
+};
+
 /**  What pressing Run leads to. */
 export type RunForm = { type: "ready"; fields: InputField[] } | { type: "invalid"; errors: Problem[] };
 
@@ -516,8 +577,10 @@ export type RunProgress = {
 	nodes: NodeProgress[],
 };
 
-export type RunStatus = "running" | "completed" | "failed" | "cancelled" | 
-/**  Its process ended before it did. */
+export type RunStatus = "running" | 
+/**  For an answer, a timer, or a pause that was asked for. */
+"paused" | "completed" | "failed" | "cancelled" | 
+/**  Its process ended before it did. It can be resumed. */
 "interrupted";
 
 export type RunSummary = {
@@ -526,10 +589,19 @@ export type RunSummary = {
 	workflowName: string,
 	status: RunStatus,
 	startedAt: number | null,
-	/**  `None` until the run has ended. */
+	/**  `None` while it runs. */
 	durationMs: number | null,
 	/**  Why the run failed. */
 	error: Failure | null,
+	warnings: string[],
+	/**  When a paused run next does something by itself. */
+	wakesAt: number | null,
+	/**  The library's workflow, if it was run from there. */
+	libraryId: string | null,
+	/**  The run that called it. */
+	parentId: string | null,
+	/**  The run whose finished work it took over. */
+	continues: string | null,
 };
 
 export type SaveOutcome = { type: "saved"; update: Update } | 
@@ -537,6 +609,11 @@ export type SaveOutcome = { type: "saved"; update: Update } |
 { type: "invalid"; errors: Problem[] } | 
 /**  The linked file is no longer as Runnel last saw it, and was left alone. */
 { type: "fileChanged"; path: string };
+
+export type SelectOption = {
+	value: string,
+	label: string,
+};
 
 /**  A workflow in miniature. */
 export type Sketch = {
@@ -551,6 +628,11 @@ export type SketchNode = {
 };
 
 export type Theme = "system" | "light" | "dark";
+
+/**  One for each kind of `Prompt`. */
+export type TypedAnswer = { kind: "yesOrNo"; yes: boolean } | 
+/**  Places in the list of choices. */
+{ kind: "picks"; picks: number[] } | { kind: "text"; text: string } | { kind: "fields"; fields: TypedInput[] };
 
 export type TypedInput = {
 	name: string,
@@ -583,5 +665,5 @@ export type ValuePage = {
 	totalBytes: number,
 };
 
-export type Widget = { type: "line" } | { type: "prose" } | { type: "code" } | { type: "toggle" } | { type: "choice"; options: Choice[] };
+export type Widget = { type: "line" } | { type: "prose" } | { type: "code" } | { type: "toggle" } | { type: "choice"; options: SelectOption[] };
 

@@ -1,4 +1,5 @@
 import { ThemeMenu } from "../app/theme";
+import { useInbox } from "../inbox/state";
 import { Button, IconButton } from "../kit/Button";
 import { fileName } from "../kit/format";
 import { Icon } from "../kit/Icon";
@@ -15,9 +16,10 @@ import { withShortcut } from "./useShortcuts";
 export function Toolbar() {
   const { name, path } = useEditor((state) => state.header);
   const showsPast = useRun((state) => state.pastGraph !== null);
+  const waiting = useInbox((state) => state.questions.length);
   return (
     <header className="top-bar">
-      <IconButton icon="arrow-left" label="Back to the library" onClick={closeEditor} />
+      <IconButton icon="arrow-left" label="Back to the library" onClick={() => closeEditor("workflows")} />
       <div className="row grow">
         <h1 className="workflow-name truncate">{name}</h1>
         {showsPast ? <Pill tone="info">As it was for this run</Pill> : <SaveState />}
@@ -28,6 +30,11 @@ export function Toolbar() {
           </span>
         )}
       </div>
+      {waiting > 0 && (
+        <Button look="ghost" icon="inbox-outline" onClick={() => closeEditor("inbox")}>
+          Inbox <Pill tone="warning">{waiting}</Pill>
+        </Button>
+      )}
       {showsPast ? (
         <Button look="primary" icon="pencil-outline" onClick={leavePastRun}>
           Back to editing

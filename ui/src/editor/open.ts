@@ -1,4 +1,4 @@
-import { attempt, goHome, goToEditor, useApp } from "../app/navigation";
+import { attempt, goHome, goToEditor, type HomeTab, useApp } from "../app/navigation";
 import { backend, chooseFileToOpen, type OpenedFile } from "../backend";
 import { forgetRun, rejoinRun } from "../runs/state";
 import { inTurn, leaveField } from "./edits";
@@ -23,9 +23,10 @@ async function show(id: string) {
   });
   goToEditor(id);
   await rejoinRun(id);
+  return true;
 }
 
-/** Opens the workflow whose id `findOrMake` gives. */
+/** Opens the workflow whose id `findOrMake` gives, and tells whether it did. */
 export function openNew(findOrMake: () => Promise<string>, failureTitle = "The workflow could not be opened") {
   leaveField();
   return attempt(failureTitle, () => inTurn(async () => show(await findOrMake())));
@@ -46,8 +47,8 @@ export async function chooseAndOpenFile() {
   if (path) await openFile(() => backend.openFile(path));
 }
 
-export async function closeEditor() {
+export async function closeEditor(tab: HomeTab) {
   leaveField();
   await inTurn(async () => forgetRun());
-  goHome();
+  goHome(tab);
 }

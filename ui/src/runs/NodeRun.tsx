@@ -4,11 +4,12 @@ import type { PortValue, PortView } from "../backend";
 import { backend, type Execution, type LogLevel, type NodeProgress, type NodeView } from "../backend";
 import { IconButton } from "../kit/Button";
 import { duration } from "../kit/format";
-import { Empty, Message, Section, type Tone } from "../kit/layout";
+import { Empty, Message, Pill, Section, type Tone } from "../kit/layout";
 import { FailureCallout } from "./FailureCallout";
 import { NoRunYet } from "./RunOverview";
+import { RunQuestions } from "./RunQuestions";
 import { useRun } from "./state";
-import { StatusPill } from "./status";
+import { StatusPill, shownStatus } from "./status";
 import { ValueView } from "./ValueView";
 
 export function NodeRun({ node }: { node: NodeView }) {
@@ -27,20 +28,27 @@ function Report({ runId, node, progress }: { runId: string; node: NodeView; prog
   const { value: report, error } = useLoaded(load, `${runStatus} ${progress.status} ${progress.executions}`);
   const execution = report?.execution;
   const number = execution?.number ?? 0;
+  // The one under way is not counted among the finished.
+  const total = progress.executions + Number(progress.status === "running" || progress.status === "interrupted");
   return (
     <div data-report={node.key}>
       <Section>
         <div className="row">
-          <StatusPill status={progress.status} />
+          <StatusPill status={shownStatus(progress.status)} />
+          {execution?.reused && (
+            <Pill tone="info" title="Taken from the run that this one continues">
+              Reused
+            </Pill>
+          )}
           <span className="hint grow">{execution?.retries ? `after ${execution.retries + 1} tries` : ""}</span>
           {typeof execution?.durationMs === "number" && (
             <span className="hint">Took {duration(execution.durationMs)}</span>
           )}
         </div>
-        {progress.executions > 1 && (
+        {total > 1 && (
           <div className="row">
             <span className="grow">
-              Execution {number + 1} of {progress.executions}
+              Execution {number + 1} of {total}
             </span>
             <IconButton
               small
@@ -53,16 +61,18 @@ function Report({ runId, node, progress }: { runId: string; node: NodeView; prog
               small
               icon="chevron-right"
               label="Later"
-              disabled={number + 1 >= progress.executions}
+              disabled={number + 1 >= total}
               onClick={() => setChosen(number + 1)}
             />
           </div>
         )}
         {error && <Message tone="error">{error}</Message>}
         {report?.skippedBecause && <p className="selectable">{report.skippedBecause}</p>}
+        {execution?.waitingFor && <p className="hint">Waiting: {execution.waitingFor}</p>}
         {execution?.error && <FailureCallout failure={execution.error} />}
         {execution?.errorRouted && <p className="hint">The failure went down the error wire, and the run went on.</p>}
       </Section>
+      <RunQuestions node={node.key} />
       {execution && <Details key={execution.number} execution={execution} node={node} />}
     </div>
   );

@@ -1,10 +1,10 @@
 import { useCallback, useState } from "react";
 import { useLoaded } from "../app/useLoaded";
-import { backend } from "../backend";
+import { backend, type RunSummary } from "../backend";
 import { useEditor } from "../editor/state";
 import { Button } from "../kit/Button";
 import { duration, moment } from "../kit/format";
-import { Empty, Message } from "../kit/layout";
+import { Empty, Message, Section } from "../kit/layout";
 import { openPastRun, useRun } from "./state";
 import { StatusPill } from "./status";
 import "./runs.css";
@@ -38,13 +38,43 @@ export function RunList() {
           </button>
         </li>
       ))}
-      {runs?.length === limit && (
-        <li>
-          <Button small look="ghost" onClick={() => setLimit(limit + PAGE)}>
-            Show older runs
-          </Button>
-        </li>
-      )}
+      {runs?.length === limit && <More onClick={() => setLimit(limit + PAGE)} />}
     </ul>
+  );
+}
+
+/** Called runs are listed under their parent only. */
+export function CalledRuns({ run: { runId, status } }: { run: RunSummary }) {
+  const [limit, setLimit] = useState(PAGE);
+  const { value: runs = [] } = useLoaded(
+    useCallback(() => backend.calledRuns(runId, limit), [runId, limit]),
+    status,
+  );
+  if (runs.length === 0) return null;
+  return (
+    <Section title="Called runs">
+      <ul className="steps">
+        {runs.map((called, index) => (
+          <li key={called.runId}>
+            <button type="button" className="row" onClick={() => openPastRun(called.runId)}>
+              <span className="muted">{index + 1}</span>
+              <span className="grow truncate">{called.workflowName}</span>
+              <StatusPill status={called.status} />
+            </button>
+          </li>
+        ))}
+        {runs.length === limit && <More onClick={() => setLimit(limit + PAGE)} />}
+      </ul>
+    </Section>
+  );
+}
+
+function More({ onClick }: { onClick: () => void }) {
+  return (
+    <li>
+      <Button small look="ghost" onClick={onClick}>
+        Show more runs
+      </Button>
+    </li>
   );
 }

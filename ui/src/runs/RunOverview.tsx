@@ -2,11 +2,15 @@ import { useCallback } from "react";
 import { useLoaded } from "../app/useLoaded";
 import { backend, type RunSummary } from "../backend";
 import { jumpTo } from "../editor/edits";
+import { Button } from "../kit/Button";
 import { duration, moment } from "../kit/format";
 import { IconTile } from "../kit/Icon";
 import { Empty, Message, Section } from "../kit/layout";
 import { FailureCallout } from "./FailureCallout";
-import { useRun, useShownGraph } from "./state";
+import { continueRun, resumeRun, stopRun } from "./launch";
+import { CalledRuns } from "./RunList";
+import { RunQuestions } from "./RunQuestions";
+import { hasEnded, openPastRun, useRun, useShownGraph } from "./state";
 import { StatusBadge, StatusPill } from "./status";
 import { ValueView } from "./ValueView";
 
@@ -30,10 +34,57 @@ export function RunOverview() {
           {run.durationMs !== null && <span className="hint">{duration(run.durationMs)}</span>}
         </div>
         {run.error && <FailureCallout failure={run.error} linksToNode />}
-        {run.status === "interrupted" && <p className="hint">Runnel closed before this run ended.</p>}
+        {run.warnings.map((warning, index) => (
+          <Message key={index} tone="warning">
+            {warning}
+          </Message>
+        ))}
+        {run.status === "interrupted" && <p className="hint">The program that was running it ended first.</p>}
+        {run.status === "paused" && run.wakesAt !== null && (
+          <p className="hint">It next wakes by itself: {moment(run.wakesAt)}</p>
+        )}
+        <Actions run={run} />
       </Section>
+      <RunQuestions />
       {run.status === "completed" && <Outputs run={run} />}
+      <CalledRuns run={run} />
       <Steps />
+    </div>
+  );
+}
+
+function Actions({ run }: { run: RunSummary }) {
+  const { status, parentId, continues } = run;
+  const canContinue = (status === "failed" || status === "cancelled") && parentId === null && !run.error?.grant;
+  const link = (runId: string | null, label: string) =>
+    runId && (
+      <Button small look="ghost" icon="arrow-u-left-top" onClick={() => openPastRun(runId)}>
+        {label}
+      </Button>
+    );
+  return (
+    <div className="row wrap run-actions">
+      {canContinue && (
+        <Button
+          icon="skip-next"
+          title="Runs the draft, and takes over each finished step that your edits have left the same"
+          onClick={() => continueRun()}
+        >
+          Continue from here
+        </Button>
+      )}
+      {status === "interrupted" && (
+        <Button small icon="play" onClick={resumeRun}>
+          Resume
+        </Button>
+      )}
+      {!hasEnded(run) && (
+        <Button small icon="stop" onClick={stopRun}>
+          Stop this run
+        </Button>
+      )}
+      {link(parentId, "The run that called it")}
+      {link(continues, "The run that it continues")}
     </div>
   );
 }

@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { attempt } from "../app/navigation";
 import { backend, type Origin, type PortValue, type ValuePage } from "../backend";
-import type { Graph } from "../editor/graph";
+import { emptyGraph, type Graph } from "../editor/graph";
 import { Button, IconButton } from "../kit/Button";
 import { toast } from "../kit/toasts";
-import { useShownGraph } from "./state";
+import { useRun, useShownGraph } from "./state";
 
 function originText(origin: Origin | null, { nodes }: Graph): string {
   switch (origin?.kind) {
@@ -23,7 +23,9 @@ function originText(origin: Origin | null, { nodes }: Graph): string {
 
 /** A value stays in Rust and is read a page at a time, as text. */
 export function ValueView({ value: { port, origin, address, firstPage }, name }: { value: PortValue; name?: string }) {
-  const graph = useShownGraph();
+  // The inbox shows values of runs whose graph is not at hand.
+  const shownGraph = useShownGraph();
+  const graph = useRun((state) => state.run?.runId === address.runId) ? shownGraph : emptyGraph;
   const [later, setLater] = useState<ValuePage[]>([]);
   const pages = [firstPage, ...later];
   const text = pages.map((page) => page.text).join("");

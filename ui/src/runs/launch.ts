@@ -1,45 +1,61 @@
 import { attempt } from "../app/navigation";
-import { backend } from "../backend";
+import { backend, type InputField } from "../backend";
 import { change, inTurn, leaveField, select } from "../editor/edits";
 import { selectionOf, useEditor } from "../editor/state";
 import { followRun, leavePastRun, useRun } from "./state";
 
-const NOT_STARTED = "The run did not start";
-
-/** A field left empty is not sent, so the node's own value applies. */
-export async function startRun(typed: Record<string, string>) {
-  const given = Object.entries(typed).flatMap(([name, text]) => (text === "" ? [] : [{ name, text }]));
-  const runId = await inTurn((id) => backend.startRun(id, given));
-  useRun.setState({ asking: null, typed });
+function show(runId: string) {
   select(selectionOf());
   useEditor.setState({ sideOpen: true, sideTab: "run" });
   followRun(runId);
 }
 
-export function askToRun() {
-  leaveField();
-  if (useRun.getState().run?.status === "running") return;
-  return attempt(NOT_STARTED, async () => {
-    const form = await inTurn(backend.runForm);
-    if (form.type === "invalid")
-      useEditor.setState({ dialog: { type: "refused", title: "Not run", errors: form.errors } });
-    else if (form.fields.length > 0) useRun.setState({ asking: form.fields });
-    else await startRun({});
-  });
+/** A field left empty is not sent, so the node's own value applies. */
+export async function startRun(typed: Record<string, string>) {
+  const given = Object.entries(typed).flatMap(([name, text]) => (text === "" ? [] : [{ name, text }]));
+  const runId = await inTurn((id) => backend.startRun(id, given, null));
+  useRun.setState({ asking: null, typed });
+  show(runId);
 }
 
-export async function allowAndRunAgain(grant: string) {
-  const wasPast = useRun.getState().pastGraph !== null;
+// A second click while the first is on its way would do every effect twice.
+let launching = false;
+
+/** A draft that cannot run gets its errors shown instead. */
+async function ifRunnable(launch: (fields: InputField[]) => Promise<void>) {
+  leaveField();
+  if (launching) return;
+  launching = true;
+  await attempt("The run did not start", async () => {
+    const form = await inTurn(backend.runForm);
+    if (form.type === "ready") await launch(form.fields);
+    else useEditor.setState({ dialog: { type: "refused", title: "Not run", errors: form.errors } });
+  });
+  launching = false;
+}
+
+export function askToRun() {
+  if (useRun.getState().run?.status === "running") return;
+  return ifRunnable(async (fields) => (fields.length > 0 ? useRun.setState({ asking: fields }) : startRun({})));
+}
+
+/** Runs the draft as a new run, which takes over the inputs and the finished steps of the one shown. */
+export function continueRun(grant?: string) {
+  const { run } = useRun.getState();
+  if (!run) return;
   leavePastRun();
-  await change((id) => backend.setGranted(id, grant, true));
-  const { typed } = useRun.getState();
-  // What was typed last belongs to the newest run only, and to the inputs declared then.
-  const declared = useEditor.getState().header.inputs.map(({ name }) => name);
-  const sameInputs = declared.length === Object.keys(typed).length && declared.every((name) => name in typed);
-  await (wasPast || !sameInputs ? askToRun() : attempt(NOT_STARTED, () => startRun(typed)));
+  return ifRunnable(async () => {
+    if (grant) await change((id) => backend.setGranted(id, grant, true));
+    show(await inTurn((id) => backend.startRun(id, [], run.runId)));
+  });
 }
 
 export function stopRun() {
   const { run } = useRun.getState();
   if (run) attempt("The run could not be stopped", () => backend.stopRun(run.runId));
+}
+
+export function resumeRun() {
+  const { run } = useRun.getState();
+  if (run) attempt("The run could not be resumed", () => backend.resumeRun(run.runId));
 }

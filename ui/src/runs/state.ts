@@ -29,6 +29,13 @@ export function useShownGraph(): Graph {
   return useRun((state) => state.pastGraph) ?? draft;
 }
 
+/** How often to look at a run that is paused, or that another process drives. */
+const ASK_AGAIN_MS = 400;
+
+export function hasEnded({ status }: RunSummary): boolean {
+  return status === "completed" || status === "failed" || status === "cancelled";
+}
+
 // Messages about a run that is no longer the one shown are dropped.
 let followed: object | null = null;
 let shownOnDraft: string | null = null;
@@ -40,7 +47,9 @@ function showProgress({ run, nodes }: RunProgress) {
     const same = before?.status === node.status && before.executions === node.executions;
     return [node.nodeId, same ? before : node] as const;
   });
-  useRun.setState({ run, nodes: new Map(kept) });
+  const isNews = kept.some(([key, node]) => node !== known.get(key));
+  if (isNews || JSON.stringify(run) !== JSON.stringify(useRun.getState().run))
+    useRun.setState({ run, nodes: new Map(kept) });
 }
 
 /** Shows a run, and keeps showing its progress until it ends. */
@@ -49,8 +58,18 @@ export function followRun(runId: string, pastGraph: Graph | null = null) {
   followed = ticket;
   if (!pastGraph) shownOnDraft = runId;
   useRun.setState({ ...nothingShown, pastGraph });
-  const updates = channel<RunProgress>((progress) => followed === ticket && showProgress(progress));
-  attempt("The run could not be read", () => backend.followRun(runId, updates));
+  attempt("The run could not be read", async () => {
+    while (followed === ticket) {
+      // A message can arrive after the answer, which is newer.
+      let answered = false;
+      const updates = channel<RunProgress>((progress) => followed === ticket && !answered && showProgress(progress));
+      const progress = await backend.followRun(runId, updates);
+      answered = true;
+      if (followed === ticket) showProgress(progress);
+      if (hasEnded(progress.run)) return;
+      await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
+    }
+  });
 }
 
 export function forgetRun() {
@@ -62,12 +81,14 @@ export function forgetRun() {
 /** A run goes on while its workflow is closed or the webview reloads. */
 export async function rejoinRun(workflowId: string) {
   const [newest] = await backend.listRuns(workflowId, 1);
-  if (newest?.status === "running") followRun(newest.runId);
+  if (!newest || hasEnded(newest)) return;
+  useEditor.setState({ sideTab: "run" });
+  followRun(newest.runId);
 }
 
 export function openPastRun(runId: string) {
   return attempt("The run could not be opened", async () => {
-    const graph = graphOf(await backend.runCanvas(runId));
+    const graph = graphOf(await backend.runCanvas(useEditor.getState().header.id, runId));
     select(selectionOf());
     useEditor.setState({ sideOpen: true });
     followRun(runId, graph);

@@ -5,9 +5,13 @@ import { Pill, type Tone } from "../kit/layout";
 
 type Status = NodeStatus | RunStatus;
 
+/** A node is "interrupted" by a question or a timer, where its run is "paused". */
+export const shownStatus = (status: NodeStatus): Status => (status === "interrupted" ? "paused" : status);
+
 const faces: Record<Status, { label: string; icon: string; tone: Tone }> = {
   waiting: { label: "Waiting", icon: "clock-outline", tone: "quiet" },
   running: { label: "Running", icon: "loading", tone: "info" },
+  paused: { label: "Paused", icon: "pause", tone: "warning" },
   completed: { label: "Done", icon: "check-bold", tone: "success" },
   failed: { label: "Failed", icon: "close-thick", tone: "error" },
   skipped: { label: "Skipped", icon: "debug-step-over", tone: "quiet" },
@@ -28,5 +32,5 @@ export function StatusPill({ status, text }: { status: Status; text?: string }) 
 export function StatusBadge({ progress: { status, executions, durationMs } }: { progress: NodeProgress }) {
   const rounds = executions > 1 ? ` ×${executions.toLocaleString("en")}` : "";
   const time = status === "completed" ? ` · ${duration(durationMs ?? 0)}` : "";
-  return <StatusPill status={status} text={`${faces[status].label}${rounds}${time}`} />;
+  return <StatusPill status={shownStatus(status)} text={`${faces[shownStatus(status)].label}${rounds}${time}`} />;
 }

@@ -1,6 +1,6 @@
 //! Keeps a stored contract in step with the inputs and outputs being edited, so that a draft runs by what it declares.
 
-use runnel_compiler::interface::{Contract, no_workflows};
+use runnel_compiler::interface::Contract;
 use runnel_editor::{DeclaredDetail, Edit, EditError};
 use runnel_model::value::text;
 use runnel_model::{Catalog, Direction, Document};
@@ -54,7 +54,13 @@ impl Service {
             Some(file) => Some(file.into_document()),
             None => self.saved_workflow(&draft.id)?,
         };
-        Contract::refresh(&mut after, Some(published.as_ref().unwrap_or(before)), catalog, &no_workflows, true);
+        Contract::refresh(
+            &mut after,
+            Some(published.as_ref().unwrap_or(before)),
+            catalog,
+            &|id| catalog.workflow(id),
+            true,
+        );
         Ok(after)
     }
 }

@@ -6,11 +6,12 @@ use super::views::LibraryEntry;
 use super::{WorkflowError, library};
 use crate::{Error, Service};
 
-const EXAMPLES: [&str; 4] = [
+const EXAMPLES: [&str; 5] = [
     include_str!("../../../../../examples/hello.flow.json"),
     include_str!("../../../../../examples/order-total.flow.json"),
     include_str!("../../../../../examples/ticket-router.flow.json"),
     include_str!("../../../../../examples/handle-a-failure.flow.json"),
+    include_str!("../../../../../examples/approve-expenses.flow.json"),
 ];
 
 fn examples() -> impl Iterator<Item = Document> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use runnel_compiler::interface::{Contract, no_workflows};
+use runnel_compiler::interface::Contract;
 use runnel_formats::{Container, WorkflowFile, read_bounded};
 use runnel_model::{Catalog, Diagnostic, Document};
 use runnel_store::library::{self, LinkedFile, SqlResult};
@@ -82,7 +82,7 @@ impl Service {
 
     /// Makes a version of a valid draft (STORE-5), and writes its file: `to`, or else the one it is linked to.
     pub(super) fn save(&self, draft: &Draft, to: Option<&Path>) -> Result<Saving, Error> {
-        let catalog = self.catalog_for(&draft.document)?;
+        let catalog = self.catalog_of(&draft.id, &draft.document)?;
         let diagnostics = runnel_compiler::validate(&draft.document, &catalog);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Ok(Saving::Invalid(diagnostics));
@@ -114,7 +114,7 @@ impl Service {
         let mut version = draft.document.clone();
         // A draft that has a contract kept it in step; one that has none goes on from the last version's.
         let previous = latest.as_ref().filter(|_| !has_contract(&version));
-        Contract::refresh(&mut version, previous, &catalog, &no_workflows, false);
+        Contract::refresh(&mut version, previous, &catalog, &|id| catalog.workflow(id), false);
         catalog.strip(&mut version);
         let is_new = latest.as_ref() != Some(&version);
         self.write_draft(draft, move |tx, id| {

@@ -6,7 +6,7 @@ use runnel_model::{Catalog, Direction, Document, Instance, NodeRef, PortOrigin, 
 use serde_json::{Value, json};
 
 use super::canvas::port_view;
-use super::views::{Choice, Field, FieldGroup, FormItem, NodeForm, PortSetting, Widget};
+use super::views::{Field, FieldGroup, FormItem, NodeForm, PortSetting, SelectOption, Widget};
 
 /// The form has controls of its own for these two: the node's name, and the list of ports.
 const DRAWN_ELSEWHERE: [&str; 2] = [reserved::TITLE, reserved::PORTS];
@@ -92,7 +92,8 @@ fn port_row(instance: Instance<'_>, schema: &Value, row: &Value) -> Vec<Field> {
             return field;
         }
         // DYN-2.
-        let lanes = instance.lanes.pickable().map(|lane| Choice { value: lane.id.clone(), label: lane.name.clone() });
+        let lanes =
+            instance.lanes.pickable().map(|lane| SelectOption { value: lane.id.clone(), label: lane.name.clone() });
         Field { widget: Widget::Choice { options: lanes.collect() }, ..field }
     });
     [name].into_iter().chain(others).collect()
@@ -132,7 +133,7 @@ fn control(property: &Value, value: &Value) -> (Reading, Widget) {
     };
     let choice = |option: &Value| {
         let value = reading.show(option);
-        Choice { label: if value.is_empty() { "Not set".to_owned() } else { value.clone() }, value }
+        SelectOption { label: if value.is_empty() { "Not set".to_owned() } else { value.clone() }, value }
     };
     let widget = match text(&property["format"]) {
         _ if property["enum"].is_array() => {

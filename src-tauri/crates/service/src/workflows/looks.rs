@@ -6,18 +6,21 @@ use runnel_model::{Catalog, NodeMetadata, NodeRef};
 use super::views::{LaneView, Look, PaletteEntry};
 
 /// In the order that work flows. A category that is not here comes after them.
-const CATEGORY_HUES: [(&str, &str); 11] = [
+const CATEGORY_HUES: [(&str, &str); 14] = [
     ("triggers", "lime"),
     ("inputs", "emerald"),
     ("data", "blue"),
     ("processing", "blue"),
     ("text", "pink"),
     ("logic", "purple"),
+    ("people", "amber"),
+    ("timing", "cyan"),
     ("network", "orange"),
     ("files", "amber"),
     ("models", "fuchsia"),
     ("outputs", "teal"),
     ("helpers", "slate"),
+    ("workflows", "indigo"),
 ];
 const SPARE_HUES: [&str; 5] = ["indigo", "cyan", "amber", "fuchsia", "orange"];
 

@@ -1,5 +1,7 @@
 //! The library of workflows, and editing one of them.
 
+mod attendant;
+mod calling;
 pub(crate) mod canvas;
 mod contract;
 mod drafts;
@@ -16,5 +18,6 @@ mod running;
 pub mod views;
 mod workbench;
 
+pub use attendant::Attendant;
 pub use error::WorkflowError;
 pub use workbench::Workbench;

@@ -7,7 +7,7 @@ use runnel_model::Direction;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::InputField;
+use crate::{InputField, OpenQuestion};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -320,11 +320,11 @@ pub enum Widget {
     Prose,
     Code,
     Toggle,
-    Choice { options: Vec<Choice> },
+    Choice { options: Vec<SelectOption> },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
-pub struct Choice {
+pub struct SelectOption {
     pub value: String,
     pub label: String,
 }
@@ -375,4 +375,11 @@ pub struct FileKind {
 pub enum RunForm {
     Ready { fields: Vec<InputField> },
     Invalid { errors: Vec<Problem> },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+pub struct Inbox {
+    pub questions: Vec<OpenQuestion>,
+    /// Why each interrupted run that could not go on could not.
+    pub troubles: Vec<String>,
 }

@@ -10,7 +10,7 @@ use super::drafts::{Change, Draft};
 use super::files::Saving;
 use super::library::display_name;
 use super::views::{Canvas, Declared, Header, NodeForm, OpenWorkflow, Problem, SaveOutcome, Update};
-use super::{WorkflowError, canvas, contract, forms, grants, looks, problems};
+use super::{WorkflowError, calling, canvas, contract, forms, grants, looks, problems};
 use crate::{Error, Service};
 
 /// One window's editor. It remembers what the window was last shown, and answers an edit with only what changed.
@@ -41,8 +41,8 @@ impl Workbench {
         let changed_outside = self.service.catch_up_with_file(&self.service.draft(id)?)?;
         *shown = Shown::default();
         let Update { header, changed, problems, .. } = self.update(&mut shown, id)?;
-        let catalog = self.service.catalog_for(&self.service.draft_document(id)?)?;
-        let (palette, lanes) = (looks::palette(&catalog), looks::lanes(&catalog));
+        let catalog = self.draft_and_catalog(id)?.1;
+        let (palette, lanes) = (self.service.palette_of(id, &catalog)?, looks::lanes(&catalog));
         Ok(OpenWorkflow { changed_outside, header, canvas: changed, problems, palette, lanes })
     }
 
@@ -50,6 +50,7 @@ impl Workbench {
     pub fn edit(&self, id: &str, edit: &Edit, gesture: Option<String>) -> Result<Update, Error> {
         let mut shown = self.shown();
         let (draft, catalog) = self.draft_and_catalog(id)?;
+        let catalog = calling::catalog_for_edit(catalog, edit);
         let sets_details = matches!(edit, Edit::SetDeclared { .. });
         let apply = |document: &Document| edit.apply(document, &catalog);
         let after = self.service.changed_with_contract(&draft, &catalog, sets_details, apply)?;
@@ -111,7 +112,10 @@ impl Workbench {
 
     pub fn node_form(&self, id: &str, key: &str) -> Result<Option<NodeForm>, Error> {
         let (Draft { document, .. }, catalog) = self.draft_and_catalog(id)?;
-        Ok(Keys::of(&document).find_node(&document, key).map(|node| forms::node_form(&document, &catalog, node, key)))
+        let Some(node) = Keys::of(&document).find_node(&document, key) else { return Ok(None) };
+        let mut form = forms::node_form(&document, &catalog, node, key);
+        self.service.offer_workflows(id, node, &catalog, &mut form)?;
+        Ok(Some(form))
     }
 
     fn shown(&self) -> MutexGuard<'_, Shown> {
@@ -120,7 +124,7 @@ impl Workbench {
 
     fn draft_and_catalog(&self, id: &str) -> Result<(Draft, Catalog), Error> {
         let draft = self.service.draft(id)?;
-        let catalog = self.service.catalog_for(&draft.document)?;
+        let catalog = self.service.catalog_of(id, &draft.document)?;
         Ok((draft, catalog))
     }
 

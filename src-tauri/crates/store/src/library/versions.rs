@@ -23,3 +23,12 @@ pub fn version(db: &Connection, id: &str, number: u32) -> Result<Option<Value>> 
         .query_row(params![id, number], |row| json_at(row, 0))
         .optional()
 }
+
+/// The workflows that have a version and are not deleted.
+pub fn saved_ids(db: &Connection) -> Result<Vec<String>> {
+    db.prepare_cached(
+        "SELECT id FROM workflows WHERE deleted_at IS NULL AND id IN (SELECT workflow_id FROM workflow_versions) ORDER BY id",
+    )?
+    .query_map([], |row| row.get(0))?
+    .collect()
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use runnel_editor::{Edit, Entered, Point, Reading};
 use runnel_service::workflows::Workbench;
 use runnel_service::workflows::views::{SaveOutcome, Update};
-use runnel_service::{RunSummary, Service};
+use runnel_service::{RunStatus, RunSummary, Service};
 use runnel_testkit::Flow;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -77,13 +77,24 @@ impl Bench {
         }
     }
 
-    /// Runs the draft to its end, with no inputs.
+    /// Runs the draft, with no inputs, until it ends or pauses.
     pub fn run(&self, id: &str) -> RunSummary {
-        let service = self.service();
-        let run_id = service.run_draft(id, Vec::new()).unwrap();
-        let mut last = None;
-        service.block_on(service.follow_run(&run_id, |progress| last = Some(progress.run))).unwrap();
-        last.unwrap()
+        self.follow(&self.service().run_draft(id, Vec::new(), None).unwrap())
+    }
+
+    pub fn follow(&self, run_id: &str) -> RunSummary {
+        self.service().block_on(self.service().follow_run(run_id, drop)).unwrap().run
+    }
+
+    /// Says yes to each of the run's questions, and gives it once it has ended.
+    pub fn agree_to_all(&self, mut run: RunSummary) -> RunSummary {
+        while matches!(run.status, RunStatus::Paused | RunStatus::Running) {
+            for question in self.service().open_questions(Some(&run.run_id)).unwrap() {
+                self.service().answer(&question.id, true.into()).unwrap();
+            }
+            run = self.follow(&run.run_id);
+        }
+        run
     }
 }
 

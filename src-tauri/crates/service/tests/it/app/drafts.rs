@@ -128,7 +128,7 @@ fn every_example_is_bundled_has_no_problem_and_runs_with_no_inputs() {
     for example in examples {
         let id = service.copy_example(&example.id).unwrap();
         assert_eq!(bench.open(&id).unwrap().problems, [], "{id}");
-        let run = bench.run(&id);
+        let run = bench.agree_to_all(bench.run(&id));
         assert_eq!(run.status, RunStatus::Completed, "{id}");
         assert!(!service.run_outputs(&run.run_id).unwrap()[0].first_page.text.is_empty(), "{id}");
     }

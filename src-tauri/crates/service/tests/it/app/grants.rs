@@ -24,7 +24,7 @@ fn server() -> MockServer {
 fn rule_net_3_the_setting_grants_when_turned_on_in_the_editor_and_not_when_it_came_in_a_file() {
     let (bench, server) = (Bench::new(), server());
     let id = bench.open_flow(fetching(&server, true));
-    assert_eq!(bench.run(&id).error.unwrap().code, "ADDRESS_NOT_ALLOWED");
+    assert_eq!(bench.run(&id).status, RunStatus::Paused);
     assert!(server.requests().is_empty());
 
     bench.apply(&id, set("get", SETTING, "false"));
@@ -41,7 +41,7 @@ fn a_node_that_a_changed_file_brings_does_not_inherit_the_grant() {
     bench.saved(&id);
     fs::write(bench.path("test.flow.json"), bench.text_of("test.flow.json").replace("/\"", "/other\"")).unwrap();
     bench.open(&id).unwrap();
-    assert_eq!(bench.run(&id).status, RunStatus::Failed);
+    assert_eq!(bench.run(&id).status, RunStatus::Paused);
     assert!(server.requests().is_empty());
 }
 

@@ -7,4 +7,5 @@ mod files;
 mod grants;
 mod lanes;
 mod node_types;
+mod running;
 mod saving;

@@ -76,7 +76,7 @@ fn rule_man_18_editing_the_interface_rebuilds_the_contract_once_and_keeps_what_o
     let id = bench
         .open_flow(one_text("x").input("who", "a:data").set("metadata", json!({"runnel": {"contract": contract}})));
     let change = |detail| bench.apply(&id, Edit::SetDeclared { side: Direction::Input, index: 0, detail }).header;
-    assert!(bench.service().run_draft(&id, Vec::new()).is_err());
+    assert!(bench.service().run_draft(&id, Vec::new(), None).is_err());
 
     change(DeclaredDetail::Name { name: "nam".into() });
     let renamed = change(DeclaredDetail::Name { name: "name".into() }).inputs.remove(0);

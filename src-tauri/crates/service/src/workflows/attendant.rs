@@ -1,0 +1,70 @@
+//! What the app does by itself while it is open.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::views::Inbox;
+use crate::{Error, OpenQuestion, Service};
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+const RECOVER_EVERY: Duration = Duration::from_secs(30);
+const PRUNE_EVERY: Duration = Duration::from_secs(60 * 60);
+
+/// Takes up interrupted runs, keeps the history within its limits, and notices new questions, which may come from
+/// any process.
+#[derive(Default)]
+pub struct Attendant(Mutex<Rounds>);
+
+#[derive(Default)]
+struct Rounds {
+    recovered: Option<Instant>,
+    pruned: Option<Instant>,
+    announced: HashSet<String>,
+    troubles: Vec<String>,
+}
+
+fn is_due(last: &mut Option<Instant>, every: Duration) -> bool {
+    let is_due = last.is_none_or(|last| last.elapsed() >= every);
+    if is_due {
+        *last = Some(Instant::now());
+    }
+    is_due
+}
+
+impl Attendant {
+    /// Never returns. `announce` is given the questions that are new.
+    pub fn attend(&self, service: &Service, mut announce: impl FnMut(&[OpenQuestion])) -> ! {
+        loop {
+            match self.make_round(service) {
+                Ok(new) if new.is_empty() => {}
+                Ok(new) => announce(&new),
+                Err(error) => tracing::warn!(%error, "a round of looking after the runs failed"),
+            }
+            std::thread::sleep(LOOK_EVERY);
+        }
+    }
+
+    /// Does what is due, and gives the questions that no earlier round gave.
+    pub fn make_round(&self, service: &Service) -> Result<Vec<OpenQuestion>, Error> {
+        // Not held over the work, for which the inbox would then wait.
+        let rounds = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if is_due(&mut rounds().recovered, RECOVER_EVERY) {
+            let troubles = service.recover_runs()?;
+            rounds().troubles = troubles.iter().map(Error::to_string).collect();
+        }
+        if is_due(&mut rounds().pruned, PRUNE_EVERY) {
+            service.prune_history(None)?;
+        }
+        let mut questions = service.open_questions(None)?;
+        let open = questions.iter().map(|question| question.id.clone()).collect();
+        let known = std::mem::replace(&mut rounds().announced, open);
+        questions.retain(|question| !known.contains(&question.id));
+        Ok(questions)
+    }
+
+    pub fn inbox(&self, service: &Service) -> Result<Inbox, Error> {
+        let troubles = self.0.lock().unwrap_or_else(PoisonError::into_inner).troubles.clone();
+        Ok(Inbox { questions: service.open_questions(None)?, troubles })
+    }
+}
