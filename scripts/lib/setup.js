@@ -23,7 +23,14 @@ function installNpmPackages() {
 function buildUi() {
   const built = statSync(path.join(root, "ui/dist/index.html"), { throwIfNoEntry: false });
   const sources = readdirSync(path.join(root, "ui/src"), { recursive: true }).map((file) => `ui/src/${file}`);
-  const inputs = [...sources, "ui/src", "ui/index.html", "ui/vite.config.ts", "package-lock.json"];
+  const inputs = [
+    ...sources,
+    "ui/src",
+    "ui/index.html",
+    "ui/vite.config.ts",
+    "package-lock.json",
+    "src-tauri/icons/icon.svg",
+  ];
   if (built && inputs.every((file) => statSync(path.join(root, file)).mtimeMs < built.mtimeMs)) return;
   say("Building the UI");
   runTool("vite", "build", "ui");

@@ -11,10 +11,10 @@ interface Flow {
   nodes: ReturnType<typeof step>[];
   wires?: [from: string, to: string][];
   outputs?: Record<string, string>;
+  columns?: number;
 }
 
-/** The nodes stand in two columns. */
-export function flowText({ nodes, wires = [], outputs = {} }: Flow): string {
+export function flowText({ nodes, wires = [], outputs = {}, columns = 2 }: Flow): string {
   const edges = wires.map(([from, to], index) => {
     const [[source, output], [target, input]] = [from.split(":"), to.split(":")];
     const handles = { sourceHandle: `${source}-output-${output}`, targetHandle: `${target}-input-${input}` };
@@ -24,7 +24,10 @@ export function flowText({ nodes, wires = [], outputs = {} }: Flow): string {
     const [nodeId, portId] = port.split(":");
     return { id, bindings: [{ nodeId, portId }] };
   });
-  const placed = nodes.map((node, at) => ({ ...node, position: { x: (at % 2) * 320, y: Math.floor(at / 2) * 220 } }));
+  const placed = nodes.map((node, at) => ({
+    ...node,
+    position: { x: (at % columns) * 320, y: Math.floor(at / columns) * 220 },
+  }));
   const flow = { id: "test", name: "Test", nodes: placed, edges, interface: { outputs: declared } };
   return `${JSON.stringify(flow, null, 2)}\n`;
 }

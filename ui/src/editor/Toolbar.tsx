@@ -112,13 +112,14 @@ function DraftActions() {
         Save
       </Button>
       {running ? (
-        <Button icon="stop" className="run-button" onClick={stopRun}>
+        <Button icon="stop" once className="run-button" onClick={stopRun}>
           Stop
         </Button>
       ) : (
         <Button
           icon="play"
           look="primary"
+          once
           className="run-button"
           title={withShortcut("Run the draft", "Enter")}
           onClick={askToRun}

@@ -61,10 +61,12 @@ function Answering({ prompt, send }: AnsweringProps) {
   if (prompt.kind === "fields") return <Fields prompt={prompt} send={send} />;
   return (
     <div className="row wrap">
-      <Button look="primary" onClick={() => send({ kind: "yesOrNo", yes: true })}>
+      <Button look="primary" once onClick={() => send({ kind: "yesOrNo", yes: true })}>
         {prompt.yes}
       </Button>
-      <Button onClick={() => send({ kind: "yesOrNo", yes: false })}>{prompt.no}</Button>
+      <Button once onClick={() => send({ kind: "yesOrNo", yes: false })}>
+        {prompt.no}
+      </Button>
     </div>
   );
 }

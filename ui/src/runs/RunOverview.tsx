@@ -109,22 +109,22 @@ function Outputs({ run: { runId } }: { run: RunSummary }) {
 
 function Steps() {
   const progress = useRun((state) => state.nodes);
-  const steps = [...useShownGraph().nodes.values()].toSorted((a, b) => a.at.x - b.at.x || a.at.y - b.at.y);
+  const { nodes } = useShownGraph();
   return (
     <Section title="Nodes">
       <ul className="steps">
-        {steps.map(({ key, title, look }) => {
-          const step = progress.get(key);
+        {[...progress].map(([key, step]) => {
+          const node = nodes.get(key);
           return (
-            step && (
+            node && (
               <li key={key}>
                 <button
                   type="button"
                   className="row"
                   onClick={() => jumpTo({ type: "node", node: key, field: null, row: null }, "run")}
                 >
-                  <IconTile {...look} />
-                  <span className="grow truncate">{title}</span>
+                  <IconTile {...node.look} />
+                  <span className="grow truncate">{node.title}</span>
                   <StatusBadge progress={step} />
                 </button>
               </li>

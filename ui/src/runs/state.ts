@@ -24,6 +24,10 @@ const nothingShown: Shown = { run: null, nodes: new Map(), pastGraph: null };
 
 export const useRun = create<RunState>(() => ({ ...nothingShown, asking: null, typed: {} }));
 
+export function shownGraph(): Graph {
+  return useRun.getState().pastGraph ?? useEditor.getState().graph;
+}
+
 export function useShownGraph(): Graph {
   const draft = useEditor((state) => state.graph);
   return useRun((state) => state.pastGraph) ?? draft;

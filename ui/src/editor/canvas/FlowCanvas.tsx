@@ -11,16 +11,17 @@ import {
   useReactFlow,
   useViewportStore,
 } from "@xyflow/react";
-import { type CSSProperties, useCallback, useEffect, useMemo, useState } from "react";
-import type { Point } from "../../backend";
+import { type CSSProperties, type MouseEvent, useCallback, useEffect, useMemo, useState } from "react";
+import type { NodeView, Point } from "../../backend";
 import { IconButton } from "../../kit/Button";
 import { Empty } from "../../kit/layout";
-import { useRun, useShownGraph } from "../../runs/state";
+import { shownGraph, useRun, useShownGraph } from "../../runs/state";
 import { edit, select } from "../edits";
-import { useEditor } from "../state";
+import { selectionOf, useEditor } from "../state";
 import { type FlowEdge, type FlowNode, flowEdge, flowId, flowNode, keyOf } from "./flow";
 import * as geometry from "./geometry";
 import { NoteCard } from "./NoteCard";
+import { Overview } from "./Overview";
 import { StepCard } from "./StepCard";
 import { DraggedWire, Wire } from "./Wire";
 import { endWire, isValidConnection, startWire } from "./wiring";
@@ -36,6 +37,8 @@ const MIN_ZOOM = 0.04;
 /** Below this zoom a node's text is too small to read, and it shows only its name, large. */
 const FAR_ZOOM = 0.45;
 const FARTHEST_ZOOM = 0.25;
+/** From afar, a graph with more nodes than this is drawn as an overview. */
+const MOST_ELEMENTS = 100;
 export const sizes = {
   "--header-height": `${geometry.HEADER_HEIGHT}px`,
   "--summary-height": `${geometry.SUMMARY_HEIGHT}px`,
@@ -60,11 +63,15 @@ const showSidePanel = () => useEditor.setState({ sideOpen: true });
 /** Two frames on, panels that opened or closed with a change have been laid out, and new notes measured. */
 async function fitSoon(flow: Flow, keys?: string[]) {
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  const ids = keys?.map(flowId) ?? flow.getNodes().map(({ id }) => id);
+  const { nodes } = shownGraph();
+  const boxes = (keys ?? [...nodes.keys()]).flatMap((key) => {
+    const node = nodes.get(key);
+    return node ? [{ ...node.at, ...geometry.sizeOf(node), ...flow.getInternalNode(flowId(key))?.measured }] : [];
+  });
   const pane = canvasBox();
-  if (ids.length === 0 || !pane) return;
+  if (boxes.length === 0 || !pane) return;
   // Not `fitView`, which waits for a node to be measured, and none is if all lie off screen.
-  await flow.setViewport(getViewportForBounds(flow.getNodesBounds(ids), pane.width, pane.height, MIN_ZOOM, 1, "28px"));
+  await flow.setViewport(getViewportForBounds(geometry.around(boxes), pane.width, pane.height, MIN_ZOOM, 1, "28px"));
 }
 
 export function FlowCanvas() {
@@ -73,6 +80,8 @@ export function FlowCanvas() {
   const editable = useRun((state) => state.pastGraph === null);
   const far = useViewportStore((state) => state.transform[2] < FAR_ZOOM);
   const farthest = useViewportStore((state) => state.transform[2] < FARTHEST_ZOOM);
+  const isOverview = far && graph.nodes.size > MOST_ELEMENTS;
+  const flow = useReactFlow<FlowNode, FlowEdge>();
   // Where dragged nodes are until Rust has stored the move.
   const [held, setHeld] = useState<ReadonlyMap<string, Point>>(new Map());
   const [sizesMeasured, setSizesMeasured] = useState<ReadonlyMap<string, Dimensions>>(new Map());
@@ -80,23 +89,31 @@ export function FlowCanvas() {
   useFollowJumps();
 
   // The first fit brings the notes into view, and the second goes by their true heights.
-  const fitAtFirst = useCallback(async (flow: Flow) => {
-    await fitSoon(flow);
-    await fitSoon(flow);
+  const fitAtFirst = useCallback(async (ready: Flow) => {
+    await fitSoon(ready);
+    await fitSoon(ready);
     setFitted(true);
   }, []);
 
-  const nodes = useMemo(
-    () =>
-      [...graph.nodes.values()].map((view) =>
+  const nodes = useMemo(() => {
+    // On an overview only the selected nodes are elements, so that they can still be dragged.
+    const isElement = ({ key }: NodeView) =>
+      !isOverview || (selection.nodes.has(key) && selection.nodes.size <= MOST_ELEMENTS);
+    return [...graph.nodes.values()]
+      .filter(isElement)
+      .map((view) =>
         flowNode(view, selection.nodes.has(view.key), held.get(view.key) ?? view.at, sizesMeasured.get(view.key)),
-      ),
-    [graph.nodes, selection.nodes, held, sizesMeasured],
-  );
+      );
+  }, [graph.nodes, selection.nodes, held, sizesMeasured, isOverview]);
   const edges = useMemo(
-    () => [...graph.edges.values()].map((view) => flowEdge(view, selection.edges.has(view.key))),
-    [graph.edges, selection.edges],
+    () => (isOverview ? [] : [...graph.edges.values()]).map((view) => flowEdge(view, selection.edges.has(view.key))),
+    [graph.edges, selection.edges, isOverview],
   );
+  const selectOnOverview = ({ clientX, clientY }: MouseEvent) => {
+    const hit = geometry.nodeAt(flow.screenToFlowPosition({ x: clientX, y: clientY }), [...graph.nodes.values()]);
+    // After React Flow has cleared the selection, as it does on any click on its pane.
+    queueMicrotask(() => select(selectionOf(hit ? [hit.key] : [])));
+  };
 
   const onNodesChange: OnNodesChange<FlowNode> = useCallback((changes) => {
     toggle("nodes", changes.getByType("select"));
@@ -127,6 +144,7 @@ export function FlowCanvas() {
         edgeTypes={edgeTypes}
         onNodesChange={onNodesChange}
         onEdgesChange={onEdgesChange}
+        onPaneClick={isOverview ? selectOnOverview : undefined}
         onNodeDoubleClick={showSidePanel}
         onConnectStart={startWire}
         onConnectEnd={endWire}
@@ -144,7 +162,7 @@ export function FlowCanvas() {
         minZoom={MIN_ZOOM}
         onInit={fitAtFirst}
       >
-        <Background gap={far ? 96 : 24} size={far ? 5 : 1.5} />
+        {isOverview ? <Overview graph={graph} /> : <Background gap={far ? 96 : 24} size={far ? 5 : 1.5} />}
         <ZoomControls />
       </ReactFlow>
       {graph.nodes.size === 0 && (

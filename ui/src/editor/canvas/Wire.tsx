@@ -13,11 +13,19 @@ import { toneOf, useEditor, useLaneColor } from "../state";
 import type { FlowEdge } from "./flow";
 import { useWiring } from "./wiring";
 
-// A curve that leads back to the left would pass behind its own two nodes.
-const BACKWARDS = { borderRadius: 14, offset: 18 };
+/** Ends nearer than this in height leave no room between their nodes, so the wire goes round below. */
+const CLEARANCE = 120;
+
+function pathOf(ends: Parameters<typeof getBezierPath>[0]) {
+  const { sourceX, sourceY, targetX, targetY } = ends;
+  if (targetX >= sourceX) return getBezierPath(ends);
+  // A curve that leads back to the left would pass behind its own two nodes.
+  const centerY = Math.abs(targetY - sourceY) < CLEARANCE ? Math.max(sourceY, targetY) + CLEARANCE : undefined;
+  return getSmoothStepPath({ ...ends, borderRadius: 14, offset: 18, centerY });
+}
 
 export const Wire = memo(function Wire({ data, ...ends }: EdgeProps<FlowEdge>) {
-  const [path, x, y] = ends.targetX < ends.sourceX ? getSmoothStepPath({ ...ends, ...BACKWARDS }) : getBezierPath(ends);
+  const [path, x, y] = pathOf(ends);
   const key = data?.view.key ?? "";
   const showsPast = useRun((state) => state.pastGraph !== null);
   const tone = useEditor((state) => (showsPast ? undefined : toneOf(state.problemsByEdge.get(key))));

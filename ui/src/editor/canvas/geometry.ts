@@ -54,3 +54,19 @@ export function freePlaceNear(wanted: Point, nodes: NodeView[]): Point {
   }
   return snapped({ x: wanted.x, y });
 }
+
+type Box = Point & { width: number; height: number };
+
+export function around(boxes: Box[]): Box {
+  const least = (of: (box: Box) => number) => boxes.reduce((found, box) => Math.min(found, of(box)), Infinity);
+  const [x, y] = [least((box) => box.x), least((box) => box.y)];
+  return { x, y, width: -least((box) => -box.x - box.width) - x, height: -least((box) => -box.y - box.height) - y };
+}
+
+/** The topmost node under the point. */
+export function nodeAt({ x, y }: Point, nodes: NodeView[]): NodeView | undefined {
+  return nodes.findLast((node) => {
+    const { width, height } = sizeOf(node);
+    return x >= node.at.x && x <= node.at.x + width && y >= node.at.y && y <= node.at.y + height;
+  });
+}

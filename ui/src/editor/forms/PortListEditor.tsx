@@ -52,15 +52,18 @@ function Row({ at, isLast, noun, fields, problems }: RowProps) {
   const element = useJumpTarget(
     (place) => place.type === "node" && place.node === at.node && place.field === at.list && place.row === at.index,
   );
+  const isWide = (field: Field) => field.widget.type === "code" || field.widget.type === "prose";
+  // A problem is placed no closer than its row, where an expression is likelier at fault than a name.
+  const blamed = fields.find(isWide) ?? fields[0];
   const control = (field: Field) => (
     <Control
       key={field.key}
       field={field}
+      invalid={field === blamed && problems.some(({ isError }) => isError)}
       whenDone={field === fields[0]}
       toEdit={(value: Entered): Edit => ({ type: "setListedPort", ...at, key: field.key, value })}
     />
   );
-  const isWide = (field: Field) => field.widget.type === "code" || field.widget.type === "prose";
   const move = (by: number) => edit({ type: "moveListedPort", ...at, to: at.index + by });
   return (
     <div className="inset" ref={element} data-row={at.index}>
