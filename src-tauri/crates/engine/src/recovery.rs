@@ -139,7 +139,7 @@ impl Recovery {
         };
         self.catch_up(execution)?;
         self.outstanding.remove(&execution.job);
-        Ok(Event::Finished(execution.job, Report { reused: execution.reused, ..outcome.into() }))
+        Ok(Event::Finished(execution.job, Report { reused: execution.reused, log: execution.log.clone(), outcome }))
     }
 
     /// A failed attempt that was retried has no record but the count on the next one.

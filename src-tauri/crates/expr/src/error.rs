@@ -24,11 +24,36 @@ struct Details {
     line: Option<usize>,
     stage: Stage,
     engine: Option<Engine>,
+    leaf: Option<Vec<String>>,
 }
 
 impl Error {
     pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { cause: cause.into(), span: None, line: None, stage: Stage::Evaluate, engine: None }))
+        Self(Box::new(Details {
+            cause: cause.into(),
+            span: None,
+            line: None,
+            stage: Stage::Evaluate,
+            engine: None,
+            leaf: None,
+        }))
+    }
+
+    /// ERR-6: NaN or an infinity in a result would otherwise turn into null without a word.
+    pub(crate) fn not_finite() -> Self {
+        let mut error = Self::new("a number in the result is not finite");
+        error.0.leaf = Some(Vec::new());
+        error
+    }
+
+    pub(crate) fn under(mut self, key: impl ToString) -> Self {
+        self.0.leaf.iter_mut().for_each(|path| path.insert(0, key.to_string()));
+        self
+    }
+
+    /// The keys that lead to a number in the result that JSON cannot hold, if that is the fault.
+    pub fn leaf(&self) -> Option<&[String]> {
+        self.0.leaf.as_deref()
     }
 
     /// The innermost place wins, being the most exact.

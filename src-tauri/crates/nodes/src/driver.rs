@@ -29,6 +29,9 @@ pub trait Driver: Send + Sync {
     /// Whether that call was made already.
     fn has_called(&self, item: usize) -> bool;
 
+    /// Whether the run has been told to pause or to end. Until that is lifted, a new call comes back `Waiting`.
+    fn is_held(&self) -> bool;
+
     /// As `suspend`, until a call that came back `Waiting` can go on.
     fn suspend_for_calls(&self) -> NodeError;
 

@@ -18,4 +18,5 @@ mod workflows;
 pub use driver::{CallStatus, Called, Driver, Turn};
 pub use processor::{AsyncFn, Executor, Host, InlineFn, Processor, RunInfo};
 pub use registry::Registry;
+pub use support::expression::NOT_JSON;
 pub use text::markdown::markdown_to_html;

@@ -1,6 +1,6 @@
 //! Runs that a node starts. Each has an id that follows from its caller's, so after a crash it is found, not repeated.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use runnel_compiler::Plan;
 use runnel_compiler::interface::{Contract, InitialData, resolve_inputs};
@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 
 use crate::door::Door;
 use crate::driver::Driver;
+use crate::earlier_calls::EarlierCalls;
 use crate::run::Run;
 use crate::{Error, Start, Terms, launch, lock};
 
@@ -62,10 +63,23 @@ impl Door {
         Ok((plan.clone(), initial))
     }
 
-    /// The same call in the run that this one continues.
-    fn earlier_call(&self, job: &Job, item: usize) -> Option<String> {
-        let node = lock(&self.reusable).earlier_plan.as_ref()?.position(&self.plan.nodes[job.node].id)?;
-        Some(format!("{}{item}", prefix(self.continues.as_ref()?, node, job.number)))
+    /// The same call in a run that this one continues. `known` lasts for one execution of the node.
+    fn earlier_call(
+        &self,
+        job: &Job,
+        item: usize,
+        initial: &InitialData,
+        known: &Mutex<Option<EarlierCalls>>,
+    ) -> Result<Option<String>, Error> {
+        let mut known = lock(known);
+        if known.is_none() && self.continues.is_some() {
+            let in_run = |(run_id, plan): &(String, Arc<Plan>)| {
+                Some(prefix(run_id, plan.position(&self.plan.nodes[job.node].id)?, job.number))
+            };
+            let earlier: Vec<_> = lock(&self.reusable).chain.iter().filter_map(in_run).collect();
+            *known = Some(EarlierCalls::load(self.tree.store(), &earlier, &id_prefix(&self.info.run_id, job))?);
+        }
+        Ok(known.as_mut().and_then(|known| known.claim(item, &initial.to_json())))
     }
 
     /// Drives the called run until it ends, or has to wait for long.
@@ -74,13 +88,15 @@ impl Door {
         job: &Job,
         item: usize,
         (plan, initial): (Arc<Plan>, InitialData),
+        earlier: &Mutex<Option<EarlierCalls>>,
     ) -> Result<RunRow, Error> {
         let (id, tree) = (self.call_id(job, item), &self.tree);
         let run = match self.find_run(&id)? {
             Some(row) if row.summary.has_ended() => return Ok(row),
             Some(row) => Run::recover(tree, row, plan, initial)?,
             None => {
-                let (parent_id, continues) = (Some(self.info.run_id.clone()), self.earlier_call(job, item));
+                let (parent_id, continues) =
+                    (Some(self.info.run_id.clone()), self.earlier_call(job, item, &initial, earlier)?);
                 let (run, new) = Run::new(
                     tree,
                     RunRow { parent_id, continues, ..launch::new_row(&id, &tree.root_id, &plan) },
@@ -109,7 +125,8 @@ impl Door {
         terms.grants.retain(|grant| !matches!(grant, runnel_model::Grant::Internal { .. }));
         // It is its own root, so it needs the plans of what it calls.
         let plan = Arc::new(Plan { called: self.tree.plan.called.clone(), ..Plan::clone(&plan) });
-        let start = Start { plan, initial, terms, library_id: None, continues: self.earlier_call(job, 0) };
+        let continues = self.earlier_call(job, 0, &initial, &Mutex::default())?;
+        let start = Start { plan, initial, terms, library_id: None, continues };
         self.tree.runtime.start_as(id.clone(), Some(self.info.run_id.clone()), start)?;
         Ok(id)
     }

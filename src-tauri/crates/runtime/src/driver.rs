@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use runnel_engine::{Effect, Event, Job, JobId, Outcome, Recovered, Scheduler};
@@ -39,6 +40,8 @@ pub(crate) struct Driver {
     signal: Option<Signal>,
     /// When a timer or an expiry is next due.
     deadline: Option<i64>,
+    /// A pause was lifted while jobs were under way. They may yet come back with calls that it held.
+    owes_wake: bool,
 }
 
 impl Driver {
@@ -62,6 +65,7 @@ impl Driver {
             in_flight,
             signal: None,
             deadline: None,
+            owes_wake: false,
         };
         // What a called run did meanwhile is in its own journal, so it is looked at again.
         driver.wake_calls(|_| true);
@@ -136,6 +140,11 @@ impl Driver {
             self.events.push_back(Event::Cancel);
             return Ok(true);
         }
+        if self.owes_wake && self.signal.is_none() && is_idle {
+            self.owes_wake = false;
+            self.wake_calls(|_| true);
+            return Ok(true);
+        }
         self.recorder.set_paused(is_idle.then(|| Summary { wake_at: self.deadline, ..Summary::of(runs::PAUSED) }));
         // Commit before acting: after a crash, every effect that may have happened is on record.
         self.recorder.commit().await?;
@@ -181,12 +190,17 @@ impl Driver {
 
         let was_paused = self.signal == Some(Signal::Pause);
         self.signal = signal.filter(|signal| *signal != Signal::Resume);
+        // A called run may hear of the end before the root does, and its caller must not take that for a failure.
+        if door.is_root() || matches!(signal, Some(Signal::Cancel | Signal::Stop)) {
+            tree.is_held.store(self.signal.is_some(), Ordering::Relaxed);
+        }
         match signal {
             Some(Signal::Stop) => self.events.push_back(Event::Cancel),
             Some(Signal::Resume) if door.is_root() => self.recorder.clear_resume_signal(),
             _ => {}
         }
         if was_paused && self.signal.is_none() {
+            self.owes_wake = !self.in_flight.is_empty();
             self.wake_calls(|_| true);
         }
         Ok(())

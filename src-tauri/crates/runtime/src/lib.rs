@@ -3,6 +3,7 @@
 mod calls;
 mod door;
 mod driver;
+mod earlier_calls;
 mod launch;
 mod limiter;
 mod recorder;

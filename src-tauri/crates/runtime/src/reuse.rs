@@ -32,8 +32,8 @@ pub(crate) enum Earlier {
 pub(crate) struct Reusable {
     steps: HashMap<u64, VecDeque<(Params, Earlier)>>,
     hasher: RandomState,
-    /// The plan of the run that is continued, whose called runs this one's continue.
-    pub earlier_plan: Option<Arc<Plan>>,
+    /// The runs that are continued, oldest first, whose called runs this one's continue.
+    pub chain: Vec<(String, Arc<Plan>)>,
 }
 
 impl Reusable {
@@ -74,7 +74,7 @@ impl Reusable {
                     .or_default()
                     .push_front((params, result));
             }
-            reusable.earlier_plan = Some(plan);
+            reusable.chain.push((row.id.clone(), plan));
         }
         Ok(reusable)
     }

@@ -1,6 +1,7 @@
 //! What an outermost run shares with the runs that it calls.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use runnel_compiler::Plan;
@@ -20,6 +21,8 @@ pub(crate) struct Tree {
     pub terms: Mutex<Terms>,
     /// Why a called run could not be recorded. That halts them all, and is nobody's failure to route.
     pub broken: Mutex<Option<Error>>,
+    /// While a signal stands, no further run is called.
+    pub is_held: AtomicBool,
     doorbell: watch::Sender<()>,
     stored_plans: Mutex<HashMap<String, Arc<StoredPlan>>>,
 }
@@ -33,6 +36,7 @@ impl Tree {
             plan,
             terms: Mutex::new(terms),
             broken,
+            is_held: AtomicBool::new(false),
             doorbell: watch::Sender::new(()),
             stored_plans,
         }

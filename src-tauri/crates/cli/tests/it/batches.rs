@@ -106,14 +106,11 @@ fn a_called_workflow_that_is_edited_two_continuations_later_keeps_its_finished_s
 }
 
 #[test]
-fn a_batch_with_failed_items_says_so_though_nothing_is_wired_to_them() {
+fn a_batch_with_failed_items_says_so_though_nothing_is_wired_to_them_and_the_run_was_restarted() {
     let server = mirror();
-    let machine = Machine::with(&batch(json!(["a", "bad"]), 1));
-    let ran = machine.write("inner.flow.json", inner(&server, "")).runnel(&[
-        "run",
-        "w.flow.json",
-        "--allow",
-        &grant(&server),
-    ]);
-    assert!(ran.err.contains("1 of 2 items failed"), "{ran:?}");
+    let flow = batch(json!(["a", "bad"]), 1).node("ask", "confirmation", json!({"message": "?"}));
+    let machine = Machine::with(&flow.wire("batch:trigger", "ask:trigger"));
+    let paused = machine.write("inner.flow.json", inner(&server, "")).run(&["--allow", &grant(&server)]).json();
+    let ran = machine.write("yes.json", "[true]").runnel(&["resume", id(&paused), "--answers", "yes.json"]);
+    assert_eq!((ran.exit, ran.err.matches("1 of 2 items failed").count()), (0, 1), "{ran:?}");
 }

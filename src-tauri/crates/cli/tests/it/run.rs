@@ -208,3 +208,20 @@ fn a_database_that_cannot_be_used_is_named_and_left_alone() {
     assert!(ran.exit == 2 && ran.err.contains("runnel.db cannot be opened"), "{ran:?}");
     assert_eq!(std::fs::read_to_string(machine.path("home/runnel.db")).unwrap(), junk);
 }
+
+#[test]
+fn rule_err_6_a_number_that_json_cannot_hold_fails_its_node_and_names_the_leaf() {
+    let mapper = json!({"dynamicOutputs": [{"name": "y", "value": "{a: [1, 10.0 ** 400]}"}]});
+    let shaper = json!({"data": {}, "engine": "expression_language", "mapping": {"b": ["1", "[0 * 10.0 ** 400]"]}});
+    for (node_type, mut config, path) in [("data_mapper", mapper, "y.a.1"), ("data_shaper", shaper, "data.b.1.0")] {
+        config["ports"] = json!({"outputs": [{"id": "error", "exposed": true}]});
+        let flow = Flow::new().node("sum", node_type, config);
+        let error = &Machine::with(&flow).run(&[]).json()["error"];
+        let message = error["message"].as_str().unwrap();
+        assert!(["\"sum\"", node_type, path, "float"].iter().all(|part| message.contains(part)), "{error}");
+
+        let routed = flow.node("caught", "text_output", json!({})).wire("sum:error", "caught:text");
+        let envelope = Machine::with(&routed.output("error", "sum:error")).run(&[]).json();
+        assert_eq!(envelope["outputs"]["error"]["retryable"], false, "{envelope}");
+    }
+}

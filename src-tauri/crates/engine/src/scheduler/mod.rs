@@ -139,6 +139,11 @@ impl Scheduler {
         let Some(mut execution) = entry.execution.take() else { return };
         let node = &self.plan.nodes[execution.node];
         self.on_record[execution.node] = true;
+        // What a node remarks about the workflows that it called, such as failed items, concerns the whole run.
+        if self.plan.type_of(execution.node).effect == runnel_model::Effect::Delegated {
+            let notices = report.log.iter().filter(|(level, _)| *level == LogLevel::Notice);
+            self.graph.warnings.extend(notices.map(|(_, notice)| format!("{}: {notice}", node.describe())));
+        }
         execution.log.extend(report.log);
         (execution.duration, execution.reused) = (now.saturating_sub(execution.started), report.reused);
 

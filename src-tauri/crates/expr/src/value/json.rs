@@ -20,24 +20,28 @@ fn convert(value: &Val, budget: &Budget, depth: usize) -> Result<Value> {
         Val::Bool(flag) => (*flag).into(),
         Val::Int(int) => (*int).into(),
         Val::Big(big) => (*big).into(),
-        Val::Float(float) => finite(*float)?.into(),
+        Val::Float(float) => serde_json::Number::from_f64(*float).ok_or_else(Error::not_finite)?.into(),
         Val::Str(_) | Val::Markup(_) | Val::Date(_) => (*value.text()).into(),
         _ if value.is_map() => {
             let (mut map, depth) = (Map::new(), deeper(depth)?);
             for (key, item) in value.entries() {
                 budget.bytes(size_of::<String>() + key.weight())?;
-                map.insert(key.text().to_string(), convert(&item, budget, depth)?);
+                map.insert(
+                    key.text().to_string(),
+                    convert(&item, budget, depth).map_err(|error| error.under(&*key.text()))?,
+                );
             }
             Value::Object(map)
         }
         _ => {
             let depth = deeper(depth)?;
-            Value::Array(value.values().map(|item| convert(&item, budget, depth)).collect::<Result<_>>()?)
+            let converted =
+                |(index, item): (usize, Val)| convert(&item, budget, depth).map_err(|error| error.under(index));
+            Value::Array(value.values().enumerate().map(converted).collect::<Result<_>>()?)
         }
     })
 }
 
-/// ERR-6: these would otherwise turn into null without a word.
 fn finite(float: f64) -> Result<f64> {
     if float.is_finite() {
         Ok(float)

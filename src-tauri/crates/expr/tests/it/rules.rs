@@ -116,8 +116,8 @@ fn an_empty_map_stays_a_map_and_a_long_id_stays_exact() {
 
 #[test]
 fn a_result_that_json_cannot_hold_is_an_error_rather_than_null() {
-    let error = run(Engine::ExpressionLanguage, "[10.0 ** 400]", &json!({})).unwrap_err();
-    assert_eq!(error.cause(), "INF is not a JSON number");
+    let error = run(Engine::ExpressionLanguage, "{a: [1, 10.0 ** 400]}", &json!({})).unwrap_err();
+    assert_eq!(error.leaf().unwrap(), ["a", "1"]);
 }
 
 #[test]

@@ -52,7 +52,11 @@ fn run(mappings: &[Mapping], params: &Params, host: &dyn Host) -> Result<Outputs
     let variables: Vec<(&str, &Value)> = params.dynamic().map(|(name, value)| (name, &**value)).collect();
     let mut outputs = Outputs::new();
     for (name, compiled) in mappings {
-        let result = compiled.as_ref().map_err(NodeError::clone)?.evaluate(Scope::Named(&variables), &host)?;
+        let result = compiled
+            .as_ref()
+            .map_err(NodeError::clone)?
+            .evaluate(Scope::Named(&variables), &host)
+            .map_err(expression::under(name))?;
         outputs.insert(name, expression::share(result, params));
     }
     Ok(outputs)

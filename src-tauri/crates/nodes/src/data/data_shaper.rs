@@ -69,7 +69,9 @@ impl Processor for DataShaper {
         });
         let validator = Prepared::new(fixed, &["schema"], validator);
         Executor::inline(move |params, host| {
-            let data = shape.with(params, |shape| shape.build(params.get("data"), host, &mut Allowance::new()))?;
+            let data = shape
+                .with(params, |shape| shape.build(params.get("data"), host, &mut Allowance::new()))
+                .map_err(expression::under("data"))?;
             let errors = validator.with(params, |validator| Ok(violations(validator.as_ref(), &data)))?;
             if STRICT.read(params)?
                 && let Some(first) = errors.first()
@@ -187,9 +189,18 @@ impl Shape {
             }
             Self::Object(fields) => {
                 allowance.spend(fields.iter().map(|(name, _)| name.len()).sum())?;
-                fields.iter().map(|(name, field)| Ok((name, field.build(data, host, allowance)?))).collect()
+                fields
+                    .iter()
+                    .map(|(name, field)| {
+                        Ok((name, field.build(data, host, allowance).map_err(expression::under(name))?))
+                    })
+                    .collect()
             }
-            Self::List(items) => items.iter().map(|item| item.build(data, host, allowance)).collect(),
+            Self::List(items) => items
+                .iter()
+                .enumerate()
+                .map(|(at, item)| item.build(data, host, allowance).map_err(expression::under(at)))
+                .collect(),
             Self::Within { source, inner, each } => {
                 let part =
                     source.as_ref().map_or(Ok(Cow::Borrowed(data)), |source| source.read(data, &host, allowance))?;
@@ -200,7 +211,11 @@ impl Shape {
                     // XML and some APIs give a lone item where there could be a list.
                     lone => std::slice::from_ref(lone),
                 };
-                items.iter().map(|item| inner.build(item, host, allowance)).collect()
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(at, item)| inner.build(item, host, allowance).map_err(expression::under(at)))
+                    .collect()
             }
         }
     }

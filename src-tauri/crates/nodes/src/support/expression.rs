@@ -2,12 +2,13 @@
 //! (LANG-29).
 
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use runnel_expr::{Ambient, Engine, Error, Program, Scope};
-use runnel_model::value::excerpt;
+use runnel_model::value::{excerpt, text};
 use runnel_model::{NodeError, Params, Shared};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::schema::{self, Property};
 use crate::Host;
@@ -48,7 +49,27 @@ impl Expression {
 }
 
 pub fn failure(subject: &str, error: &Error) -> NodeError {
-    NodeError::new(format!("{subject}: {error}.")).with_code("EXPRESSION_ERROR")
+    let failure = NodeError::new(format!("{subject}: {error}."));
+    match error.leaf() {
+        Some(path) => failure.with_code(NOT_JSON).with_details(json!({"path": path.join(".")})),
+        None => failure.with_code("EXPRESSION_ERROR"),
+    }
+}
+
+/// The code of an output that holds NaN or an infinity. `details.path` leads to it, from the port on (ERR-6).
+pub const NOT_JSON: &str = "OUTPUT_NOT_JSON";
+
+/// For a result that goes under `key`, so that a [`NOT_JSON`] error has the whole path.
+pub fn under(key: impl Display) -> impl FnOnce(NodeError) -> NodeError {
+    move |mut error| {
+        if let Some(details) = error.details.as_mut().filter(|_| error.code == NOT_JSON) {
+            details["path"] = match text(&details["path"]) {
+                "" => key.to_string().into(),
+                rest => format!("{key}.{rest}").into(),
+            };
+        }
+        error
+    }
 }
 
 impl Ambient for &dyn Host {

@@ -1,16 +1,15 @@
-use jiff::Timestamp;
-use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use runnel_model::value::excerpt;
 
 use crate::support::prelude::*;
+use crate::support::values::to_text;
 
 pub struct Schedule;
 
 impl Processor for Schedule {
     fn spec(&self) -> ProcessorSpec {
-        let help = "A date and time such as 2026-01-31 09:00, in this machine's time zone unless it has an offset; or Unix time.";
-        super::spec("schedule", json!({"when": schema::text("When", help)}), json!({}))
+        let help = "Such as `2026-01-31 09:00`, `tomorrow 9:00` or a Unix time. It is in this machine's time zone unless it names one.";
+        let when = schema::any("When", help).with("type", json!(["string", "number"]));
+        super::spec("schedule", json!({"when": when}), json!({}))
     }
 
     fn node_type(&self) -> NodeType {
@@ -27,15 +26,15 @@ impl Processor for Schedule {
     }
 
     fn prepare(&self, _: &Params) -> Executor {
-        Executor::inline(|params, host| super::wait(host, |_| due(params.text("when").trim())))
+        Executor::inline(|params, host| super::wait(host, |_| due(&to_text(params.get("when")), host)))
     }
 }
 
-fn due(when: &str) -> Result<i64, NodeError> {
-    let unix = || Timestamp::from_second(when.parse().ok()?).ok();
-    let local = || TimeZone::system().to_timestamp(when.parse::<DateTime>().ok()?).ok();
-    let time = unix().or_else(|| when.parse().ok()).or_else(local);
-    let refusal =
-        || NodeError::new(format!("\"{}\" is not a date and time. Write it as 2026-01-31 09:00.", excerpt(when)));
-    time.map(Timestamp::as_millisecond).ok_or_else(refusal)
+fn due(when: &str, host: &dyn Host) -> Result<i64, NodeError> {
+    // Elsewhere no date means now, which here would skip the wait without a word.
+    if when.trim().is_empty() {
+        return Err(NodeError::new("There is no date and time to wait until."));
+    }
+    let time = runnel_expr::date::parse(when, &host.now().to_zoned_datetime(TimeZone::system()));
+    Ok(time.map_err(|error| NodeError::new(format!("It cannot wait: {error}.")))?.timestamp().as_millisecond())
 }

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use runnel_model::Policy;
-use runnel_model::value::{entries, kind};
+use runnel_model::value::{entries, kind, text};
+use runnel_model::{LogLevel, Policy};
 use serde_json::Map;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
@@ -50,6 +50,9 @@ impl Processor for RunForEach {
     }
 }
 
+/// How soon an item that waits for its turn notices a pause.
+const HOLD_CHECK: Duration = Duration::from_millis(200);
+
 /// Spaces the starts of new runs.
 struct Pace {
     gap: Duration,
@@ -81,6 +84,11 @@ async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
         let run_id = error.details.as_ref().map(|details| &details["run_id"]);
         failed.push(json!({"index": index, "item": items[index], "error": {"message": error.message, "code": error.code, "run_id": run_id}}));
     }
+    // The node completes all the same, and nothing may be wired to `failed`.
+    if let Some(first) = failed.first() {
+        let (count, cause) = (failed.len(), text(&first["error"]["message"]));
+        host.log(LogLevel::Notice, &format!("{count} of {} items failed. The first: {cause}", items.len()));
+    }
     Ok(Outputs::new().with("results", results).with("has_failures", !failed.is_empty()).with("failed", failed))
 }
 
@@ -92,7 +100,9 @@ async fn call(
 ) -> (usize, Result<Called, NodeError>) {
     if let Some(pace) = pace.filter(|_| !driver.has_called(index)) {
         let mut next = pace.next.lock().await;
-        sleep_until(*next).await;
+        while Instant::now() < *next && !driver.is_held() {
+            sleep_until((*next).min(Instant::now() + HOLD_CHECK)).await;
+        }
         *next = Instant::now() + pace.gap;
     }
     match inputs(params, &params.list("items")[index]) {

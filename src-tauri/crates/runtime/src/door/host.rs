@@ -1,5 +1,6 @@
 //! One execution's view of the world.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -8,12 +9,13 @@ use runnel_connectors::http::{HttpClient, NetworkAccess};
 use runnel_engine::Job;
 use runnel_model::value::excerpt;
 use runnel_model::{Answer, Grant, LogLevel, NodeError, Params, Question, QuestionKind};
-use runnel_nodes::{Called, Driver, Host, RunInfo, Turn};
+use runnel_nodes::{CallStatus, Called, Driver, Host, RunInfo, Turn};
 use serde_json::{Map, Value};
 
 use super::Door;
 use super::consent::ALLOW_INTERNAL;
 use crate::calls::called;
+use crate::earlier_calls::EarlierCalls;
 use crate::{Error, lock, now};
 
 pub(super) struct Call<'a> {
@@ -21,6 +23,7 @@ pub(super) struct Call<'a> {
     job: &'a Job,
     params: &'a Params,
     wishes: Mutex<Wishes>,
+    earlier_calls: Mutex<Option<EarlierCalls>>,
 }
 
 /// What a processor asked for besides its result.
@@ -35,7 +38,7 @@ pub(super) struct Wishes {
 
 impl<'a> Call<'a> {
     pub fn new(door: &'a Door, job: &'a Job, params: &'a Params) -> Self {
-        Self { door, job, params, wishes: Mutex::default() }
+        Self { door, job, params, wishes: Mutex::default(), earlier_calls: Mutex::default() }
     }
 
     pub fn into_wishes(self) -> Wishes {
@@ -120,7 +123,20 @@ impl Driver for Call<'_> {
 
     fn call(&self, item: usize, inputs: Map<String, Value>) -> BoxFuture<'_, Result<Called, NodeError>> {
         Box::pin(async move {
-            match self.door.call(self.job, item, self.door.prepare_call(self.job, inputs)?).await {
+            let prepared = self.door.prepare_call(self.job, inputs)?;
+            let held = || Called {
+                run_id: self.door.call_id(self.job, item),
+                status: CallStatus::Waiting,
+                outputs: Map::new(),
+                failure: Value::Null,
+                duration_ms: 0.0,
+            };
+            if self.is_held() {
+                return Ok(held());
+            }
+            match self.door.call(self.job, item, prepared, &self.earlier_calls).await {
+                // It was cancelled with the whole run, so the node has no result to give.
+                Ok(row) if row.summary.status == runnel_store::runs::CANCELLED && self.is_held() => Ok(held()),
                 Ok(row) => {
                     let mut wishes = lock(&self.wishes);
                     wishes.wake_at = wishes.wake_at.into_iter().chain(row.summary.wake_at).min();
@@ -137,6 +153,10 @@ impl Driver for Call<'_> {
 
     fn has_called(&self, item: usize) -> bool {
         self.door.find_run(&self.door.call_id(self.job, item)).is_ok_and(|row| row.is_some())
+    }
+
+    fn is_held(&self) -> bool {
+        self.door.tree.is_held.load(Ordering::Relaxed)
     }
 
     fn suspend_for_calls(&self) -> NodeError {

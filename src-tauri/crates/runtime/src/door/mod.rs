@@ -168,6 +168,18 @@ impl Door {
         }
     }
 
+    /// ERR-6. A processor does not know which node it is.
+    fn name_the_leaf(&self, job: &Job, error: NodeError) -> NodeError {
+        let path = error.details.as_ref().map_or("", |details| runnel_model::value::text(&details["path"]));
+        if path.is_empty() {
+            return error;
+        }
+        let (node, kind) = (self.plan.nodes[job.node].describe(), &self.plan.type_of(job.node).node_type_id);
+        let message =
+            format!("The {kind} node {node} gave a float that is not finite at {path}, which JSON cannot hold.");
+        NodeError { message, ..error }
+    }
+
     fn is_repeatable(&self, job: &Job, params: &Params) -> bool {
         let kind = self.plan.type_of(job.node);
         kind.effect != runnel_model::Effect::External
@@ -215,6 +227,9 @@ impl Door {
             (Ok(_), Some(question)) => Outcome::Interrupt(question.into()),
             (Ok(Ok(result)), _) if wishes.stops => Outcome::Stop(outputs.admit(result)),
             (Ok(Ok(result)), _) => Outcome::Success(outputs.admit(result)),
+            (Ok(Err(error)), _) if error.code == runnel_nodes::NOT_JSON => {
+                Outcome::Error(self.name_the_leaf(job, error))
+            }
             (Ok(Err(error)), _) => self
                 .ask_for_grant(job, params, &error)
                 .map_or(Outcome::Error(error), |question| Outcome::Interrupt(question.into())),

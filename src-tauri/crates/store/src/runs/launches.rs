@@ -87,8 +87,29 @@ pub fn frozen(connection: &Connection, run_id: &str) -> Result<Frozen, Error> {
 
 /// The strategy, limits, grants and seeds alone, without the cost of reading the plan.
 pub fn settings(connection: &Connection, run_id: &str) -> Result<Value, Error> {
-    let mut query = connection.prepare_cached("SELECT settings FROM runs JOIN run_launches ON run = number WHERE id = ?")?;
+    let mut query =
+        connection.prepare_cached("SELECT settings FROM runs JOIN run_launches ON run = number WHERE id = ?")?;
     query.query_row([run_id], |row| row.get::<_, String>(0))?.parse().map_err(Error::journal)
+}
+
+/// Shows each called run whose id is `prefix` and a number: that number, the run that it continues, and its inputs.
+pub fn each_call(
+    connection: &Connection,
+    prefix: &str,
+    mut visit: impl FnMut(usize, Option<String>, Value),
+) -> Result<(), Error> {
+    let mut query = connection.prepare_cached(
+        "SELECT id, continues, initial_data FROM runs JOIN run_launches ON run = number
+         WHERE id > ?1 AND id < ?1 || '~' ORDER BY number",
+    )?;
+    for row in query.query_map([prefix], |row| <(String, Option<String>, String)>::try_from(row))? {
+        let (id, continues, inputs) = row?;
+        // The runs that those call in turn have longer ids.
+        if let Some(item) = id.strip_prefix(prefix).and_then(|item| item.parse().ok()) {
+            visit(item, continues, inputs.parse().map_err(Error::journal)?);
+        }
+    }
+    Ok(())
 }
 
 /// They are kept for the run's later resumes.

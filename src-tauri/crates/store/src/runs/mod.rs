@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub use chunk::{Chunk, JOURNAL_VERSION};
 pub use journal::{Journal, fold};
-pub use launches::{Frozen, NewRun, StoredPlan, add_grants, create, frozen, settings};
+pub use launches::{Frozen, NewRun, StoredPlan, add_grants, create, each_call, frozen, settings};
 pub use signals::{Signal, roots_with_mail, set_signal, signal};
 
 use crate::Error;

@@ -14,7 +14,13 @@ pub struct SnapshotRow {
 }
 
 /// Saving again overwrites the record in place, keeping its id and when it was created.
-pub fn save(connection: &Connection, execution_id: &str, status: &str, document: &Value, now: i64) -> Result<(), Error> {
+pub fn save(
+    connection: &Connection,
+    execution_id: &str,
+    status: &str,
+    document: &Value,
+    now: i64,
+) -> Result<(), Error> {
     let mut upsert = connection.prepare_cached(
         "INSERT INTO snapshots (execution_id, status, document, created, changed) VALUES (?1, ?2, ?3, ?4, ?4)
          ON CONFLICT (execution_id) DO UPDATE SET status = ?2, document = ?3, changed = ?4",
@@ -23,7 +29,8 @@ pub fn save(connection: &Connection, execution_id: &str, status: &str, document:
 }
 
 pub fn find(connection: &Connection, execution_id: &str) -> Result<Option<SnapshotRow>, Error> {
-    let mut query = connection.prepare_cached("SELECT id, created, changed, document FROM snapshots WHERE execution_id = ?")?;
+    let mut query =
+        connection.prepare_cached("SELECT id, created, changed, document FROM snapshots WHERE execution_id = ?")?;
     let found: Option<(_, _, _, String)> = query.query_row([execution_id], |row| row.try_into()).optional()?;
     let Some((id, created, changed, document)) = found else { return Ok(None) };
     Ok(Some(SnapshotRow { id, created, changed, document: document.parse().map_err(Error::journal)? }))
@@ -56,14 +63,19 @@ mod tests {
         let id = find(&database, "a").unwrap().unwrap().id;
         save(&database, "b", "running", &json!("other"), 15).unwrap();
         save(&database, "a", "paused", &json!("second"), 20).unwrap();
-        assert_eq!(find(&database, "a").unwrap(), Some(SnapshotRow { id, created: 10, changed: 20, document: json!("second") }));
+        assert_eq!(
+            find(&database, "a").unwrap(),
+            Some(SnapshotRow { id, created: 10, changed: 20, document: json!("second") })
+        );
         assert_eq!(clean_up(&database, i64::MAX, &[]).unwrap(), 2);
     }
 
     #[test]
     fn rule_int_9_cleaning_up_goes_by_creation_time_and_status_and_gives_the_count() {
         let database = database();
-        for (id, status, time) in [("done", "completed", 10), ("waiting", "paused", 10), ("new", "completed", 20), ("done", "failed", 99)] {
+        for (id, status, time) in
+            [("done", "completed", 10), ("waiting", "paused", 10), ("new", "completed", 20), ("done", "failed", 99)]
+        {
             save(&database, id, status, &json!({}), time).unwrap();
         }
         assert_eq!(clean_up(&database, 10, &[]).unwrap(), 0);
