@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Write, stderr, stdin};
 
-use runnel_service::{Choice, InputField, OpenQuestion, Prompt, TypedAnswer, TypedInput};
+use runnel_service::{Choice, InputField, InputKind, OpenQuestion, Prompt, TypedAnswer, TypedInput};
 
 use crate::output::{aside, harmless};
 
@@ -18,16 +18,32 @@ pub fn ask(question: &OpenQuestion) -> Option<TypedAnswer> {
     }
     Some(match &question.prompt {
         Prompt::YesOrNo { yes, no } => loop {
-            match line(&format!("y ({yes}) or n ({no})"))?.trim().to_lowercase().as_str() {
-                "y" | "yes" => break TypedAnswer::YesOrNo { yes: true },
-                "n" | "no" => break TypedAnswer::YesOrNo { yes: false },
-                _ => {}
+            match yes_or_no(&line(&format!("y ({yes}) or n ({no})"))?) {
+                Some(yes) => break TypedAnswer::YesOrNo { yes },
+                None => aside("Type y or n."),
             }
         },
         Prompt::Pick { choices, multiple } => TypedAnswer::Picks { picks: pick(choices, *multiple)? },
-        Prompt::Text { suggested, .. } => TypedAnswer::Text { text: line_or("Answer", suggested)? },
+        Prompt::Text { suggested, placeholder, multiline } => {
+            hint(placeholder);
+            TypedAnswer::Text { text: if *multiline { lines_or(suggested)? } else { line_or("Answer", suggested)? } }
+        }
         Prompt::Fields { fields } => TypedAnswer::Fields { fields: fields.iter().map(fill).collect::<Option<_>>()? },
     })
+}
+
+fn yes_or_no(typed: &str) -> Option<bool> {
+    match typed.trim().to_lowercase().as_str() {
+        "y" | "yes" => Some(true),
+        "n" | "no" => Some(false),
+        _ => None,
+    }
+}
+
+fn hint(text: &str) {
+    if !text.trim().is_empty() {
+        aside(harmless(&format!("  {text}")));
+    }
 }
 
 fn pick(choices: &[Choice], multiple: bool) -> Option<Vec<u32>> {
@@ -43,16 +59,42 @@ fn pick(choices: &[Choice], multiple: bool) -> Option<Vec<u32>> {
     };
     loop {
         let typed = line(if multiple { "Numbers, with commas between" } else { "Number" })?;
+        // A label may have a comma in it.
+        if let Some(only) = place(typed.trim()) {
+            return Some(vec![only]);
+        }
         if let Some(picks) = typed.split(',').map(str::trim).filter(|word| !word.is_empty()).map(place).collect() {
             return Some(picks);
         }
+        aside(format_args!("Type a number from 1 to {}, or a choice's name.", choices.len()));
     }
 }
 
 fn fill(field: &InputField) -> Option<TypedInput> {
-    let choices = if field.choices.is_empty() { String::new() } else { format!(" ({})", field.choices.join(", ")) };
+    let is_flag = field.kind == InputKind::Boolean;
+    let choices = match field.choices.as_slice() {
+        [] if is_flag => " (y or n)".to_owned(),
+        [] => String::new(),
+        choices => format!(" ({})", choices.join(", ")),
+    };
+    hint(&field.description);
     let text = line_or(&format!("{}{choices}", field.title), field.fallback.as_deref().unwrap_or_default())?;
+    let text = yes_or_no(&text).filter(|_| is_flag).map_or(text, |flag| flag.to_string());
     Some(TypedInput { name: field.name.clone(), text })
+}
+
+fn lines_or(suggested: &str) -> Option<String> {
+    aside("End with a line that holds only a full stop.");
+    if !suggested.is_empty() {
+        hint(&format!("With nothing before it, the answer is: {suggested}"));
+    }
+    let mut lines = Vec::new();
+    loop {
+        match line("Answer")? {
+            end if end == "." => return Some(if lines.is_empty() { suggested.to_owned() } else { lines.join("\n") }),
+            typed => lines.push(typed),
+        }
+    }
 }
 
 fn line_or(label: &str, suggested: &str) -> Option<String> {
