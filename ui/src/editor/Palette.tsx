@@ -6,7 +6,7 @@ import { matches } from "../kit/format";
 import { IconTile } from "../kit/Icon";
 import { Empty } from "../kit/layout";
 import { canvasBox } from "./canvas/FlowCanvas";
-import { centredOn, freePlaceNear } from "./canvas/geometry";
+import { centredOn, freePlaceNear, NEW_NODE } from "./canvas/geometry";
 import { addNode } from "./edits";
 import { useEditor } from "./state";
 
@@ -30,7 +30,13 @@ export function Palette() {
     const pane = canvasBox();
     if (!entry || !pane) return;
     const middle = flow.screenToFlowPosition({ x: pane.x + pane.width / 2, y: pane.y + pane.height / 3 });
-    addNode(entry.id, freePlaceNear(centredOn(middle), [...useEditor.getState().graph.nodes.values()]));
+    const at = freePlaceNear(centredOn(middle), [...useEditor.getState().graph.nodes.values()]);
+    addNode(entry.id, at);
+    const end = { x: at.x + NEW_NODE.width, y: at.y + NEW_NODE.height };
+    const [first, last] = [flow.flowToScreenPosition(at), flow.flowToScreenPosition(end)];
+    if (first.x < pane.left || first.y < pane.top || last.x > pane.right || last.y > pane.bottom) {
+      flow.setCenter((at.x + end.x) / 2, (at.y + end.y) / 2, { zoom: flow.getZoom(), duration: 200 });
+    }
   };
   const drop = (entry: PaletteEntry, at: Point) => {
     if (document.elementFromPoint(at.x, at.y)?.closest(".canvas")) {

@@ -29,8 +29,9 @@ test("any key becomes an id that is safe in a selector, and comes back", () => {
   }
 });
 
-test("a node added by a click goes below those in its way", () => {
+test("a node added by a click goes where it is wanted, or to the nearest room", () => {
   const column = [node("b", 80), node("a")];
-  expect(freePlaceNear({ x: 0, y: 0 }, column).y).toBeGreaterThan(80 + sizeOf(column[0]).height);
   expect(freePlaceNear({ x: 400, y: 0 }, column)).toEqual({ x: 400, y: 0 });
+  expect(freePlaceNear({ x: 0, y: 0 }, column).y).toBeGreaterThan(80 + sizeOf(column[0]).height);
+  expect(freePlaceNear({ x: 200, y: 0 }, column)).toEqual({ x: 280, y: 0 });
 });

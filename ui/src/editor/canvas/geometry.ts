@@ -43,16 +43,23 @@ export function centredOn({ x, y }: Point): Point {
   return snapped({ x: x - NODE_WIDTH / 2, y: y - HEADER_HEIGHT / 2 });
 }
 
-/** The wanted position, or the first below it where a new node would cover no other. */
+/** What a node that is not made yet is taken to need. */
+export const NEW_NODE = { width: NODE_WIDTH, height: HEADER_HEIGHT + 5 * ROW_HEIGHT };
+
+/** The nearest position to the wanted one at which a new node would cover no other. */
 export function freePlaceNear(wanted: Point, nodes: NodeView[]): Point {
-  const newHeight = HEADER_HEIGHT + 5 * ROW_HEIGHT;
-  let { y } = wanted;
-  for (const node of nodes.toSorted((a, b) => a.at.y - b.at.y)) {
-    const { width, height } = sizeOf(node);
-    const sameColumn = wanted.x < node.at.x + width && node.at.x < wanted.x + NODE_WIDTH;
-    if (sameColumn && y < node.at.y + height && node.at.y < y + newHeight) y = node.at.y + height + GAP;
-  }
-  return snapped({ x: wanted.x, y });
+  const boxes = nodes.map((node) => ({ ...node.at, ...sizeOf(node) }));
+  const covers = ({ x, y }: Point, box: Box) =>
+    x < box.x + box.width && box.x < x + NEW_NODE.width && y < box.y + box.height && box.y < y + NEW_NODE.height;
+  // Beside or below some node there is always room.
+  const places = boxes.flatMap(({ x, y, width, height }) => [
+    { x: x + width + 2 * GAP, y },
+    { x, y: y + height + GAP },
+    { x: x - NEW_NODE.width - 2 * GAP, y },
+  ]);
+  const distance = ({ x, y }: Point) => Math.hypot(x - wanted.x, y - wanted.y);
+  const byDistance = [wanted, ...places].toSorted((a, b) => distance(a) - distance(b));
+  return snapped(byDistance.find((place) => !boxes.some((box) => covers(place, box))) ?? wanted);
 }
 
 type Box = Point & { width: number; height: number };

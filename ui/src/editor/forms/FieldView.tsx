@@ -59,7 +59,7 @@ export function Control({ field, toEdit, id, invalid, whenDone }: ControlProps) 
     <DraftText
       id={id}
       label={label}
-      placeholder={label}
+      placeholder={label ?? (reading === "json" ? "JSON" : undefined)}
       value={text}
       toEdit={editFor}
       multiline={widget.type !== "line"}
