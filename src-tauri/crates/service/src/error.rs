@@ -23,7 +23,7 @@ pub enum Error {
     Input(#[from] InputError),
     #[error("This workflow has no chat input, so it cannot be sent a message.")]
     NoChatInput,
-    
+
     #[error(transparent)]
     LoopNotSupported(#[from] LoopNotSupported),
     #[error(
@@ -70,7 +70,7 @@ impl Error {
             Self::Invalid(_) => "VALIDATION_FAILED",
             Self::Compile(_) => "COMPILATION_FAILED",
             Self::Input(_) | Self::NoChatInput => "INVALID_INPUT",
-            
+
             Self::LoopNotSupported(_) => "LOOP_NOT_SUPPORTED",
             Self::CannotWait => "WAIT_NOT_SUPPORTED",
             Self::Import(refusal) => refusal.code(),

@@ -17,7 +17,9 @@ pub use catalog::catalog_at;
 pub use error::Error;
 pub use runnel_engine::Strategy;
 pub use runnel_formats::{Container, ReadError, WorkflowFile};
-pub use runnel_model::{Catalog, Diagnostic, Direction, Document, Grant, LogLevel, NodeMetadata, QuestionKind, Severity};
+pub use runnel_model::{
+    Catalog, Diagnostic, Direction, Document, Grant, LogLevel, NodeMetadata, QuestionKind, Severity,
+};
 pub use runnel_runtime::Seeds;
 pub use runs::snapshots::{Finding, JobStatus, NodeSnapshot, Snapshot, SnapshotCheck, SnapshotRefusal};
 pub use runs::views::*;
