@@ -27,10 +27,14 @@ export const test = base.extend<Fixtures>({
     }
     await desktop.close();
   },
-  corpus: async ({ skip }, use) => {
+  corpus: async ({ skip, task }, use) => {
     const folder = path.join(root, "../shared/corpus");
     if (!existsSync(folder) && process.env.CI === "true") throw new Error(`CI needs the corpus at ${folder}`);
-    skip(!existsSync(folder), "there is no corpus at ../shared/corpus");
+    if (!existsSync(folder)) {
+      // The default report only counts skipped tests.
+      process.stderr.write(`skipped "${task.name}": there is no corpus at ../shared/corpus\n`);
+      skip();
+    }
     await use(folder);
   },
   serve: async ({ onTestFinished }, use) => {

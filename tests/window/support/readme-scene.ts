@@ -10,7 +10,7 @@ export async function photograph(file: string) {
     await page.click(button("Open Ticket router"));
     await page.click(button("Node palette"));
     await page.click(button("Fit to the window"));
-    await run(page, { ticket: "The app crashes on start." });
+    await run(page, {});
     await page.find(`${runEnded("completed")} ${shownValue("output", "reply")}`);
     await desktop.screenshot(file);
   } finally {

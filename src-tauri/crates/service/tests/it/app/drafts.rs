@@ -5,6 +5,8 @@ use proptest::test_runner::TestRunner;
 use runnel_editor::{Edit, Move, Point, PortList, PortRef};
 use runnel_service::workflows::Workbench;
 use runnel_service::{Direction, RunStatus, Service};
+use runnel_store::Store;
+use runnel_store::library::{self, MAX_UNDO_STEPS, Step};
 use runnel_testkit::repository;
 use serde_json::json;
 
@@ -141,4 +143,17 @@ fn an_example_is_copied_again_only_once_its_copy_was_changed() {
     assert_eq!(bench.service().copy_example("hello").unwrap(), first);
     bench.apply(&first, add("note"));
     assert_ne!(bench.service().copy_example("hello").unwrap(), first);
+}
+
+#[test]
+fn the_undo_history_keeps_its_newest_steps_only() {
+    let bench = Bench::new();
+    let id = bench.service().create_workflow().unwrap();
+    let is_kept = Store::open(&bench.path("home")).unwrap().write(move |tx| {
+        let step = Step { label: "Edit".into(), patch: "[]".into() };
+        (0..MAX_UNDO_STEPS + 2).try_for_each(|_| library::push_step(tx, &id, &step, &json!({})))?;
+        let numbers = [2, 3, MAX_UNDO_STEPS + 2].into_iter();
+        numbers.map(|number| Ok(library::step(tx, &id, number)?.is_some())).collect::<library::SqlResult<Vec<_>>>()
+    });
+    assert_eq!(is_kept.unwrap(), [false, true, true]);
 }
