@@ -3,7 +3,7 @@ import { prepareApp } from "./lib/setup.js";
 import { run, runTool, say } from "./lib/shell.js";
 import { needs } from "./lib/system-packages.js";
 
-prepareApp(needs.windowTests);
+prepareApp(needs.windowTests, needs.keychainTests);
 
 // One invocation for the whole workspace, so that no dependency is built under two sets of features.
 // It also builds the binaries that the window tests drive.

@@ -44,7 +44,7 @@ export function prepareCommandLine() {
 /** Everything that the desktop crate needs before Cargo can build it. */
 export function prepareApp(...moreNeeds) {
   requireRust();
-  installSystemPackages([needs.compiler, needs.webview, ...moreNeeds]);
+  installSystemPackages([needs.compiler, needs.webview, needs.tray, ...moreNeeds]);
   installNpmPackages();
   buildUi();
 }

@@ -18,6 +18,20 @@ export const needs = {
     dnf: ["pkgconf-pkg-config", "webkit2gtk4.1-devel", "dbus-devel", "dejavu-sans-fonts"],
     pacman: ["pkgconf", "webkit2gtk-4.1", "dbus", "ttf-dejavu"],
   },
+  tray: {
+    purpose: "the tray icon, from which triggers keep running",
+    isMet: () => outputOf("sh", ["-c", "PATH=$PATH:/sbin ldconfig -p | grep appindicator3"]) !== null,
+    "apt-get": ["libayatana-appindicator3-1"],
+    dnf: ["libayatana-appindicator-gtk3"],
+    pacman: ["libayatana-appindicator"],
+  },
+  keychainTests: {
+    purpose: "a keychain and a bus of the tests' own, so that they never touch yours",
+    isMet: () => ["dbus-daemon", "gnome-keyring-daemon"].every(isOnPath),
+    "apt-get": ["dbus-daemon", "gnome-keyring"],
+    dnf: ["dbus-daemon", "gnome-keyring"],
+    pacman: ["dbus", "gnome-keyring"],
+  },
   windowTests: {
     purpose: "a virtual display, WebKit's driver and xdotool, for the real-window tests",
     isMet: () => ["Xvfb", "WebKitWebDriver", "xdotool"].every(isOnPath),

@@ -123,7 +123,7 @@ impl Driver {
                 Effect::Record(record) => {
                     waits_changed |=
                         matches!(record, runnel_engine::Record::Waiting(..) | runnel_engine::Record::Answered { .. });
-                    self.recorder.push(&record)?;
+                    self.recorder.push(record)?;
                 }
             }
         }

@@ -85,11 +85,11 @@ impl Recorder {
         self.clock.now()
     }
 
-    pub fn push(&mut self, record: &Record) -> Result<(), Error> {
+    pub fn push(&mut self, record: Record) -> Result<(), Error> {
         if self.batch.chunk.is_full() {
             self.submit();
         }
-        match record {
+        match &record {
             Record::Ended(ending) => self.batch.summary = Some(self.summary(ending)),
             Record::Answered { answer, .. } if !answer.0.automatic => {
                 self.batch.resolved.push(answer.0.question_id.clone())

@@ -8,6 +8,7 @@ mod crashes;
 mod history;
 mod pausing;
 mod questions;
+mod released;
 mod run;
 mod secrets;
 mod signals;

@@ -85,3 +85,15 @@ fn a_question_that_no_answer_could_satisfy_fails_instead_of_waiting() {
         assert!(ran.exit == 1 && ran.json()["error"]["message"].as_str().unwrap().contains(cause), "{ran:?}");
     }
 }
+
+#[test]
+fn a_stand_in_can_ask_a_person_for_its_outputs() {
+    let ports = json!([{"name": "score", "dataType": "number"}, {"name": "note", "value": "none"}]);
+    let flow = Flow::new().node("judge", "stand_in", json!({"ask": true, "dynamicOutputs": ports}));
+    let flow = flow.node("out", "data_to_json", json!({})).wire("judge:score", "out:data");
+    let machine = Machine::with(&flow.output("score", "out:json"));
+    let run = machine.run(&[]).json();
+    assert_eq!([&run["status"], &run["waiting"][0]["type"]], ["paused", "form"]);
+    assert!(resume(&machine, &run, &json!({"score": "high"})).err.contains("\"score\""));
+    assert_eq!(resume(&machine, &run, &json!({"score": 7})).json()["outputs"], json!({"score": "7"}));
+}

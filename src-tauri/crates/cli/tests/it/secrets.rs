@@ -32,7 +32,7 @@ fn a_secret_is_sent_and_no_spelling_of_it_comes_back_or_is_stored() {
             status != 200 || result["outputs"]["json"] == json!(["<secret>", "<secret>", "dTp<secret>"]),
             "{result}"
         );
-        let stored = String::from_utf8_lossy(&std::fs::read(machine.path("home/runnel.db")).unwrap()).into_owned();
+        let stored = machine.everything_stored();
         assert!(stored.contains("<secret>") && !stored.contains("s3cr3t") && !stored.contains("M2NyM3Q"));
     }
 }

@@ -136,6 +136,17 @@ impl Machine {
         self.command(args).stdout(Stdio::piped()).spawn().unwrap()
     }
 
+    /// Every byte in the data folder, the database's log included.
+    pub fn everything_stored(&self) -> String {
+        fn read(path: &Path) -> String {
+            match path.read_dir() {
+                Ok(entries) => entries.map(|entry| read(&entry.unwrap().path())).collect(),
+                Err(_) => String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned(),
+            }
+        }
+        read(&self.path("home"))
+    }
+
     pub fn database(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.path("home/runnel.db")).unwrap()
     }

@@ -1,4 +1,4 @@
-use runnel_model::reserved;
+use runnel_model::{Question, QuestionKind, reserved};
 
 use crate::support::prelude::*;
 use crate::support::values::dynamic_outputs;
@@ -7,9 +7,10 @@ pub struct StandIn;
 
 impl Processor for StandIn {
     fn spec(&self) -> ProcessorSpec {
-        let value = schema::any("Value", "What this output always gives, as JSON.").format("json");
+        let value = schema::any("Value", "What this output gives, as JSON.").format("json");
         let parameters = json!({
-            "dynamicInputs": schema::dynamic_ports("Inputs", "The node waits for these, and ignores their values.", None),
+            "ask": schema::boolean("Ask a person", "Shows the inputs and waits for the outputs, suggesting the fixed values.").default(false),
+            "dynamicInputs": schema::dynamic_ports("Inputs", "The node waits for these.", None),
             "dynamicOutputs": schema::dynamic_ports("Outputs", "Each gives its fixed value.", Some(value)),
         });
         ProcessorSpec::new("runnel:stand_in", parameters, json!({}))
@@ -20,16 +21,39 @@ impl Processor for StandIn {
             .listed(
                 "helpers",
                 "mdi:puzzle-outline",
-                "Gives fixed values, in place of a node that is missing or not built yet.",
+                "Gives fixed values or asks a person, in place of a node that is missing or not built yet.",
             )
             .tagged(&["mock", "placeholder", "constant", "sample data"])
-            .configurable(&["dynamicInputs", "dynamicOutputs"])
+            .configurable(&["ask", "dynamicInputs", "dynamicOutputs"])
     }
 
     fn prepare(&self, fixed: &Params) -> Executor {
         let outputs = Prepared::new(fixed, &[reserved::DYNAMIC_OUTPUTS], |params| {
             Ok(dynamic_outputs(params).fold(Outputs::new(), |outputs, (name, value)| outputs.with(name, value.clone())))
         });
-        Executor::inline(move |params, _| outputs.with(params, |outputs| Ok(outputs.clone())))
+        Executor::inline(move |params, host| {
+            if !params.flag("ask") {
+                return outputs.with(params, |outputs| Ok(outputs.clone()));
+            }
+            let driver = host.driver()?;
+            let (_, answer) = driver.reply().ok_or_else(|| driver.suspend(question(params)))?;
+            Ok(dynamic_outputs(params).fold(Outputs::new(), |outputs, (name, suggested)| {
+                outputs.with(name, answer.value.get(name).unwrap_or(suggested).clone())
+            }))
+        })
     }
+}
+
+/// A form with a field for each output.
+fn question(params: &Params) -> Question {
+    let field = |port: &Value| match port["dataType"].as_str() {
+        Some(lane @ ("string" | "number" | "boolean" | "array")) => json!({"type": lane}),
+        _ => json!({}),
+    };
+    let ports = params.list(reserved::DYNAMIC_OUTPUTS).iter();
+    let fields: Value = ports.filter_map(|port| Some((port["name"].as_str()?, field(port)))).collect();
+    let suggested: Value = dynamic_outputs(params).map(|(name, value)| (name, value.clone())).collect();
+    let arguments: Value = params.dynamic().map(|(name, value)| (name, Value::clone(value))).collect();
+    let details = json!({"schema": {"properties": fields}, "default": suggested, "arguments": arguments});
+    Question::new(QuestionKind::Form, "You are standing in for this node. What does it give?", details)
 }

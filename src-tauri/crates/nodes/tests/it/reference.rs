@@ -8,7 +8,7 @@ use crate::harness::{CATALOG, definition};
 
 const INTRODUCTION: &str = "# Nodes
 
-<!-- Generated from the processors' schemas: UPDATE_DOCS=1 cargo test -p runnel-nodes reference -->
+<!-- Generated from the processors' schemas: UPDATE_DOCS=1 cargo test --workspace --test nodes reference -->
 
 The built-in node types. An input takes a wire, a setting or both; a wire wins over a setting. A node type of your own
 can open any parameter to either. Outputs marked *hidden* are not drawn until you show them. The `trigger` and `error`
@@ -98,5 +98,8 @@ fn the_node_reference_is_fresh() {
         std::fs::write(&path, reference()).unwrap();
     }
     let written = std::fs::read_to_string(path).unwrap_or_default().replace("\r\n", "\n");
-    assert!(written == reference(), "docs/nodes.md is stale: run UPDATE_DOCS=1 cargo test -p runnel-nodes reference");
+    assert!(
+        written == reference(),
+        "docs/nodes.md is stale: run UPDATE_DOCS=1 cargo test --workspace --test nodes reference"
+    );
 }
