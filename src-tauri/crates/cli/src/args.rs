@@ -42,6 +42,12 @@ pub enum Command {
     Convert(Convert),
     /// Add a bundle's workflows to the library
     Import(Import),
+    /// List the library's schedules and watched folders, switch them, or keep them running
+    Triggers(crate::triggers::Triggers),
+    /// List the secrets' names, or change what the system's keychain holds
+    Secrets(crate::trust::Secrets),
+    /// List what the library's workflows may do, or change that
+    Grants(crate::trust::Grants),
 }
 
 #[derive(Clone, Copy, ValueEnum)]

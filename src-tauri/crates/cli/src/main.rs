@@ -10,6 +10,8 @@ mod output;
 mod prompt;
 mod run;
 mod runs;
+mod triggers;
+mod trust;
 mod validate;
 
 use std::process::ExitCode;
@@ -47,6 +49,9 @@ fn main() -> ExitCode {
         Command::Nodes(args) => nodes::nodes(&args),
         Command::Convert(args) => convert::convert(&args),
         Command::Import(args) => convert::import(&args),
+        Command::Triggers(args) => triggers::triggers(args),
+        Command::Secrets(args) => trust::secrets(args),
+        Command::Grants(args) => trust::grants(args),
     };
     let exit = result.unwrap_or_else(|error| {
         output::complain(&error);

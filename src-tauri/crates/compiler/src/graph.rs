@@ -48,6 +48,8 @@ pub enum Exclusion {
     NonExecutable,
     ToolOnly,
     LoopbackOnly,
+    /// Another trigger started the run (ORC-8).
+    OtherTrigger,
 }
 
 /// An edge whose two ends exist. Nodes are positions in the document.
@@ -125,6 +127,15 @@ impl<'a> Graph<'a> {
 
     pub fn outgoing(&self, node: usize) -> impl Iterator<Item = &Link<'a>> + Clone {
         self.outgoing[node].iter().map(|index| &self.links[*index])
+    }
+
+    /// ORC-8. An id that is not a trigger node's drops nothing.
+    pub fn drop_triggers_besides(&mut self, subject: &Subject<'a>, fired: &str) {
+        let is_trigger = |node: &usize| subject.role(*node) == Role::Start;
+        let Some(fired) = subject.node(fired).map(|node| node.index).filter(is_trigger) else { return };
+        for node in (0..subject.nodes.len()).filter(is_trigger).filter(|node| *node != fired) {
+            self.exclusions[node] = Some(Exclusion::OtherTrigger);
+        }
     }
 
     pub fn runs(&self, node: usize) -> bool {

@@ -68,21 +68,27 @@ fn examine_alone(subject: &Subject<'_>, lint: Lint) -> Vec<Diagnostic> {
 
 /// The plan holds those of the workflows that it calls. A launch validates first (VAL-LAUNCH).
 pub fn compile(document: &Document, catalog: &Catalog) -> Result<Plan, CompileError> {
+    compile_for(document, catalog, None)
+}
+
+/// As `compile`, for a run that the trigger node `fired` starts.
+pub fn compile_for(document: &Document, catalog: &Catalog, fired: Option<&str>) -> Result<Plan, CompileError> {
     let catalog = catalog.for_document(document);
     let subject = Subject::new(document, &catalog);
-    let mut plan = compile_alone(&subject)?;
+    let mut plan = compile_alone(&subject, fired)?;
     for (id, called) in calls::gather(&subject).map_err(|mut faults| StageError::Call(faults.remove(0).message))? {
-        plan.called.insert(id, compile_alone(&Subject::new(&called, &catalog.for_document(&called)))?.into());
+        plan.called.insert(id, compile_alone(&Subject::new(&called, &catalog.for_document(&called)), None)?.into());
     }
     Ok(plan)
 }
 
 /// The stages of CMP-1, in order.
-fn compile_alone(subject: &Subject<'_>) -> Result<Plan, StageError> {
+fn compile_alone(subject: &Subject<'_>, fired: Option<&str>) -> Result<Plan, StageError> {
     if let Some(failure) = graph::precondition_failures(subject).next() {
         return Err(failure);
     }
-    let graph = Graph::new(subject)?;
+    let mut graph = Graph::new(subject)?;
+    fired.inspect(|fired| graph.drop_triggers_besides(subject, fired));
     tools::check_wiring(subject, &graph)?;
     plan::build(subject, &graph, &Loops::find(subject, &graph))
 }

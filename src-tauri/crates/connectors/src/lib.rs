@@ -1,3 +1,5 @@
 //! The outside world: guarded HTTP.
 
+pub mod files;
 pub mod http;
+pub mod keychain;

@@ -32,7 +32,12 @@ pub struct ProcessorSpec {
     pub iterates: bool,
     /// The setting that names a workflow which it runs.
     pub calls: Option<&'static str>,
+    /// Finds mistakes in a node's settings that no schema can state.
+    pub check: Option<SettingsCheck>,
 }
+
+/// Gives each setting that is wrong, with a sentence that says why.
+pub type SettingsCheck = fn(crate::Instance<'_>) -> Vec<(&'static str, String)>;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Role {
@@ -90,6 +95,7 @@ impl ProcessorSpec {
             expressions: Vec::new(),
             iterates: false,
             calls: None,
+            check: None,
         }
     }
 
@@ -103,6 +109,10 @@ impl ProcessorSpec {
 
     pub fn with_tools(self, tools: ToolUse) -> Self {
         Self { tools, ..self }
+    }
+
+    pub fn with_check(self, check: SettingsCheck) -> Self {
+        Self { check: Some(check), ..self }
     }
 
     pub fn with_expressions(mut self, site: ExpressionSite) -> Self {

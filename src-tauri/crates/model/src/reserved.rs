@@ -41,6 +41,9 @@ pub const SYSTEM_CONFIG: [&str; 7] =
 pub const INJECTED: [&str; 6] =
     ["__interrupt_id__", "__state__", "__messages__", "__data__", "__iterator__", "__current_item__"];
 
+/// The parameter by which a trigger node is given what fired it.
+pub const EVENT: &str = "__event__";
+
 /// DYN-3.
 pub fn is_reserved_port_name(name: &str) -> bool {
     [TRIGGER, TOOL, ERROR, LOOP_BACK, UNIFIED_INPUT, UNIFIED_OUTPUT].contains(&name)

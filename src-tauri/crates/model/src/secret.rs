@@ -7,11 +7,19 @@ use serde_json::Value;
 /// What stands wherever a secret's value would be seen (RT-GATE-12).
 pub const MASK: &str = "<secret>";
 
+pub fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(is_name_character)
+}
+
+fn is_name_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+}
+
 /// Each reference in a text, with the name in it.
 pub fn references(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     text.match_indices("${{").filter_map(|(start, opening)| {
         let named = text[start + opening.len()..].trim_start().strip_prefix("secrets.")?;
-        let (name, rest) = named.split_at(named.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-')?);
+        let (name, rest) = named.split_at(named.find(|c| !is_name_character(c))?);
         let rest = rest.trim_start().strip_prefix("}}").filter(|_| !name.is_empty())?;
         Some((start..text.len() - rest.len(), name))
     })

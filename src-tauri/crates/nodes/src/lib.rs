@@ -13,6 +13,7 @@ mod registry;
 mod support;
 mod text;
 mod timing;
+pub mod triggers;
 mod workflows;
 
 pub use driver::{CallStatus, Called, Driver, Turn};

@@ -7,6 +7,9 @@ use crate::{Executor, Processor, data, helpers, inputs, logic, network, outputs,
 
 fn builtin_processors() -> Vec<Arc<dyn Processor>> {
     vec![
+        Arc::new(crate::triggers::on_schedule::OnSchedule),
+        Arc::new(crate::triggers::on_file::OnFile),
+        Arc::new(crate::triggers::trigger::Trigger),
         Arc::new(inputs::chat_input::ChatInput),
         Arc::new(inputs::text_input::TextInput),
         Arc::new(inputs::get_workflow_data::GetWorkflowData),

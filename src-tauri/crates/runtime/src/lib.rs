@@ -9,6 +9,7 @@ mod limiter;
 mod recorder;
 mod reuse;
 mod run;
+mod secrets;
 mod seeds;
 mod tree;
 
@@ -107,7 +108,8 @@ impl Runtime {
         self.start_as(uuid::Uuid::now_v7().to_string(), None, start)
     }
 
-    fn start_as(&self, id: String, parent_id: Option<String>, start: Start) -> Result<RunHandle, Error> {
+    /// Under an id of the caller's choosing, which no run may have yet.
+    pub fn start_as(&self, id: String, parent_id: Option<String>, start: Start) -> Result<RunHandle, Error> {
         let ownership = self.0.store.own(&id)?;
         let Start { plan, initial, terms, library_id, continues } = start;
         let row = RunRow { library_id, parent_id, continues, ..launch::new_row(&id, &id, &plan) };

@@ -1,15 +1,17 @@
 //! What an outermost run shares with the runs that it calls.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use runnel_compiler::Plan;
 use runnel_compiler::plan::PLAN_VERSION;
+use runnel_model::Grant;
 use runnel_store::Store;
 use runnel_store::runs::StoredPlan;
 use tokio::sync::watch;
 
+use crate::secrets::{self, Secrets};
 use crate::{Error, Runtime, Terms, lock};
 
 pub(crate) struct Tree {
@@ -19,6 +21,7 @@ pub(crate) struct Tree {
     pub plan: Arc<Plan>,
     /// A grant that is given during the run is added here.
     pub terms: Mutex<Terms>,
+    pub secrets: Secrets,
     /// Why a called run could not be recorded. That halts them all, and is nobody's failure to route.
     pub broken: Mutex<Option<Error>>,
     /// While a signal stands, no further run is called.
@@ -30,11 +33,20 @@ pub(crate) struct Tree {
 impl Tree {
     pub fn new(runtime: Runtime, root_id: String, plan: Arc<Plan>, terms: Terms) -> Self {
         let (broken, stored_plans) = Default::default();
+        // All at once, since a resumed run may be sent the echo of one that it used before the restart. One that is
+        // missing is reported by the node that needs it.
+        let secrets = Secrets::default();
+        let nodes = plan.called.values().chain([&plan]).flat_map(|plan| &plan.nodes);
+        let named: HashSet<_> = nodes.flat_map(secrets::references).flat_map(|(_, names)| names).collect();
+        for name in named.into_iter().filter(|name| terms.grants.contains(&Grant::Secret(name.clone()))) {
+            let _ = secrets.load(&name);
+        }
         Self {
             runtime,
             root_id,
             plan,
             terms: Mutex::new(terms),
+            secrets,
             broken,
             is_held: AtomicBool::new(false),
             doorbell: watch::Sender::new(()),

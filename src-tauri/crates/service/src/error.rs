@@ -34,6 +34,10 @@ pub enum Error {
     Import(#[from] crate::files::ImportRefusal),
     #[error(transparent)]
     Workflow(#[from] crate::workflows::WorkflowError),
+    #[error("{0}")]
+    Secret(String),
+    #[error("{0}")]
+    Trigger(String),
     #[error("There is no {0}.")]
     NotFound(String),
     #[error("This run was recorded by a newer Runnel. Update Runnel to inspect it.")]
@@ -75,6 +79,8 @@ impl Error {
             Self::CannotWait => "WAIT_NOT_SUPPORTED",
             Self::Import(refusal) => refusal.code(),
             Self::Workflow(error) => error.code(),
+            Self::Secret(_) => "SECRET_REFUSED",
+            Self::Trigger(_) => "TRIGGER_REFUSED",
             Self::NotFound(_) => "NOT_FOUND",
             Self::RunEnded(_) => "PIPELINE_TERMINAL",
             Self::RunNotEnded => "RUN_NOT_ENDED",

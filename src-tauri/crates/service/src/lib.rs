@@ -5,6 +5,8 @@ pub mod customize;
 mod error;
 pub mod files;
 mod runs;
+pub mod secrets;
+pub mod triggers;
 pub mod workflows;
 
 use std::path::{Path, PathBuf};
@@ -23,7 +25,7 @@ pub use runnel_model::{
 pub use runnel_runtime::Seeds;
 pub use runs::snapshots::{Finding, JobStatus, NodeSnapshot, Snapshot, SnapshotCheck, SnapshotRefusal};
 pub use runs::views::*;
-pub use runs::{Launch, LiveRun, Retention};
+pub use runs::{Firing, Launch, LiveRun, Retention};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -5,6 +5,7 @@ mod error;
 pub mod library;
 mod ownership;
 pub mod runs;
+pub mod triggers;
 mod writer;
 
 use std::path::{Path, PathBuf};

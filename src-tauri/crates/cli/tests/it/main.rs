@@ -6,6 +6,8 @@ mod calls;
 mod continuing;
 mod crashes;
 mod history;
+#[cfg(target_os = "linux")]
+mod keychain;
 mod pausing;
 mod questions;
 mod released;
@@ -14,6 +16,7 @@ mod secrets;
 mod signals;
 mod snapshots;
 mod support;
+mod triggers;
 mod validate;
 mod waiting_nodes;
 mod weather;

@@ -47,6 +47,8 @@ impl Machine {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(Path::new(env!("CARGO_BIN_EXE_runnel")));
         command.args(args).current_dir(self.0.path()).env("RUNNEL_HOME", self.path("home")).stdin(Stdio::null());
+        // So that no test reaches the keychain or the desktop of whoever runs it.
+        command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("bus").display()));
         command
     }
 
@@ -169,6 +171,15 @@ impl HeldServer {
             runnel_testkit::Reply::new(200, request.body.clone())
         });
         Self { server, arrived, let_go }
+    }
+}
+
+/// A process that never ends by itself, and must not outlive its test.
+pub struct Background(pub std::process::Child);
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
     }
 }
 

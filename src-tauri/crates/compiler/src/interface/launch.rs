@@ -35,6 +35,11 @@ impl InitialData {
         self.0.keys().map(|node_id| (node_id.as_str(), ports(node_id))).collect()
     }
 
+    /// The trigger node that it has an event for.
+    pub fn fired(&self) -> Option<&str> {
+        self.0.iter().find(|(_, ports)| ports.contains_key(runnel_model::reserved::EVENT)).map(|(id, _)| id.as_str())
+    }
+
     pub fn of(&self, node_id: &str) -> impl Iterator<Item = (&str, &Shared)> + use<'_> {
         self.0.get(node_id).into_iter().flatten().map(|(port, value)| (port.as_str(), value))
     }

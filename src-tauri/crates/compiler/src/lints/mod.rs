@@ -6,6 +6,7 @@ mod flow;
 mod inputs;
 mod loops;
 mod pasted_keys;
+mod settings;
 mod timing;
 mod variables;
 mod wires;
@@ -20,6 +21,7 @@ use crate::subject::Subject;
 pub(crate) fn check(subject: &Subject<'_>, graph: Option<&Graph<'_>>, found: &mut Vec<Diagnostic>) {
     wires::check(subject, found);
     pasted_keys::check(subject, found);
+    settings::check(subject, found);
     let Some(graph) = graph else { return };
     let loops = &Loops::find(subject, graph);
     loops::check(subject, graph, loops, found);

@@ -3,6 +3,7 @@
 pub mod bundle;
 mod drupal;
 mod node_types;
+mod triggers;
 
 use std::io;
 use std::ops::Range;
@@ -71,6 +72,7 @@ impl WorkflowFile {
             settle_lists(&mut document);
             if let Some(path) = path {
                 node_types::attach_those_beside(&mut document, path, catalog)?;
+                triggers::attach_those_beside(&mut document, path)?;
             }
             catalog.for_document(&document).settle_empty_collections(&mut document);
             Ok(Self { document, source, drupal_keys })
@@ -131,7 +133,14 @@ impl WorkflowFile {
         let mut written = self.as_written(edited, catalog);
         let mut beside = used_node_types(edited);
         beside.retain(|node_type| !written.node_types().contains(node_type));
-        let (files, displaced) = node_types::place_beside(beside, path);
+        let (mut files, displaced) = node_types::place_beside(beside, path);
+        if written.extension(Document::TRIGGERS).is_null() {
+            let (trigger_files, inside) = triggers::place_beside(edited, path);
+            files.extend(trigger_files);
+            if !inside.is_empty() {
+                triggers::embed(&mut written, inside);
+            }
+        }
         if !displaced.is_empty() {
             written.set_extension(Document::NODE_TYPES, [written.node_types(), &displaced].concat().into());
         }
@@ -162,11 +171,17 @@ fn render_with(document: &Document, embedded: Vec<Value>, container: Container, 
 /// Writes a workflow afresh. YAML gets its node types as files beside it, as Drupal expects; one whose file is there
 /// already and differs stays inside the workflow, so that nobody's file is overwritten.
 pub fn write(document: &Document, path: &Path, container: Container, catalog: &Catalog) -> io::Result<()> {
-    let (files, embedded) = match container {
-        Container::Json => (Vec::new(), used_node_types(document)),
-        Container::Yaml => node_types::place_beside(used_node_types(document), path),
+    let mut document = document.clone();
+    let (mut files, embedded) = match container {
+        Container::Json => (Vec::new(), used_node_types(&document)),
+        Container::Yaml => node_types::place_beside(used_node_types(&document), path),
     };
-    write_atomically(path, render_with(document, embedded, container, catalog).as_bytes())?;
+    if container == Container::Yaml && !document.extension(Document::TRIGGERS).is_null() {
+        let (trigger_files, inside) = triggers::place_beside(&document, path);
+        files.extend(trigger_files);
+        triggers::embed(&mut document, inside);
+    }
+    write_atomically(path, render_with(&document, embedded, container, catalog).as_bytes())?;
     node_types::write_files(&files)
 }
 
@@ -215,6 +230,8 @@ fn check_shape(source: &Source) -> Result<(), ReadError> {
             "it is a bundle of workflows, which is imported rather than opened".to_owned()
         } else if has("executor_plugin") {
             "it is a node type, which is read along with a workflow in the same folder".to_owned()
+        } else if has("event_type") && has("node_id") {
+            "it is a trigger's settings, which are read along with its workflow in the same folder".to_owned()
         } else if has("connections") && !has("edges") {
             "it has \"connections\" in place of \"edges\", as n8n's files do, and Runnel does not read those".to_owned()
         } else if !has("nodes") {

@@ -57,6 +57,8 @@ impl Document {
     pub const NODE_TYPES: &str = "nodeTypes";
     pub const CONTRACT: &str = "contract";
     pub const SETTINGS: &str = "settings";
+    /// The records of FlowDrop's trigger files.
+    pub const TRIGGERS: &str = "triggers";
 
     pub fn new(id: &str, name: &str) -> Self {
         Self(json!({"id": id, "name": name, "description": "", "nodes": [], "edges": [], "metadata": {}}))

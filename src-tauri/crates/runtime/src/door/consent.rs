@@ -11,7 +11,7 @@ use runnel_model::value::text;
 use runnel_model::{Grant, LogLevel, NodeError, Outputs, Params, Question, QuestionKind, reserved};
 use serde_json::{Value, json};
 
-use super::{Door, secrets};
+use super::Door;
 use crate::{lock, now};
 
 /// An approval that nobody gives in this time cancels its run (RT-GATE-1).
@@ -79,15 +79,9 @@ impl Door {
                 let message = format!("May {} use the secret {name}?", node.describe());
                 return Err(Outcome::Interrupt(self.about_grant(job, message, &grant).into()));
             }
-            if secrets::value(name).is_none() {
-                let message = format!(
-                    "The secret {name} is not set. Put it in the environment variable {}.",
-                    secrets::variable(name)
-                );
-                return Err(Outcome::Error(NodeError::new(message).with_code("SECRET_MISSING")));
-            }
+            self.tree.secrets.load(name).map_err(Outcome::Error)?;
         }
-        Ok(secrets::substitute(&params, used.into_iter().map(|(slot, _)| *slot)))
+        Ok(self.tree.secrets.substitute(&params, used.into_iter().map(|(slot, _)| *slot)))
     }
 
     fn about_grant(&self, job: &Job, message: String, grant: &Grant) -> Question {

@@ -2,7 +2,6 @@
 
 mod consent;
 mod host;
-mod secrets;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,9 +18,8 @@ use runnel_store::runs::{self, RunRow, Summary};
 
 use crate::reuse::{Earlier, Reusable};
 use crate::tree::Tree;
-use crate::{Seeds, lock};
+use crate::{Seeds, lock, secrets};
 use host::Call;
-use secrets::Scrubber;
 
 pub(crate) struct Door {
     pub tree: Arc<Tree>,
@@ -36,7 +34,6 @@ pub(crate) struct Door {
     executors: Vec<Result<Executor, NodeError>>,
     /// By node: the parameter slots whose settings name secrets, with those names.
     secrets: Vec<Vec<(usize, Vec<String>)>>,
-    scrubber: Scrubber,
 }
 
 pub(crate) enum Admitted {
@@ -70,7 +67,7 @@ impl Door {
             })
         };
         let executors = fed.into_iter().enumerate().map(prepare).collect();
-        let scrubber = Scrubber::of(&plan);
+
         let info = RunInfo {
             run_id: row.id.clone(),
             workflow_id: row.workflow_id.clone(),
@@ -85,7 +82,6 @@ impl Door {
             reusable: Mutex::new(reusable),
             abandoned: Mutex::default(),
             secrets,
-            scrubber,
             executors,
         }
     }
@@ -147,10 +143,8 @@ impl Door {
         result: Result<Outputs, NodeError>,
         wishes: &mut host::Wishes,
     ) -> Result<Outputs, NodeError> {
-        let scrubber = &self.scrubber;
-        if scrubber.is_idle() || self.secrets[job.node].is_empty() && self.is_inline(job.node) {
-            return result;
-        }
+        let may_hold_one = !self.secrets[job.node].is_empty() || !self.is_inline(job.node);
+        let Some(scrubber) = may_hold_one.then(|| self.tree.secrets.scrubber()).flatten() else { return result };
         let plain = |value: serde_json::Value| Arc::unwrap_or_clone(scrubber.value(value.into()));
         wishes.log.iter_mut().for_each(|(_, line)| *line = scrubber.text(line));
         if let Some(question) = &mut wishes.question {

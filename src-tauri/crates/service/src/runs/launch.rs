@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use runnel_compiler::Plan;
 use runnel_compiler::interface::{Contract, InitialData, resolve_inputs};
 use runnel_engine::Strategy;
 use runnel_model::{Catalog, Direction, Document, Grant};
@@ -40,6 +41,18 @@ pub struct Launch {
     pub continues: Option<String>,
     /// Its completed nodes are not run again, and its inputs are used unless any are given (INT-10).
     pub snapshot: Option<Snapshot>,
+    pub firing: Option<Firing>,
+}
+
+/// What a trigger starts a run with.
+#[derive(Debug, Clone)]
+pub struct Firing {
+    /// Settled beforehand, so that after a crash the trigger can tell whether the run exists.
+    pub run_id: String,
+    pub node_id: String,
+    pub event: Value,
+    /// The id of the strategy that the trigger's own settings name.
+    pub strategy: Option<String>,
 }
 
 impl Launch {
@@ -57,6 +70,7 @@ impl Launch {
             path: None,
             continues: None,
             snapshot: None,
+            firing: None,
         }
     }
 }
@@ -68,7 +82,12 @@ impl Service {
         let catalog = launch.path.as_ref().map_or(catalog.clone(), |path| crate::files::beside(path, &catalog));
         let document = &launch.document;
         Error::unless_valid(runnel_compiler::errors(document, &catalog))?;
-        let plan = runnel_compiler::compile(document, &catalog)?;
+        let earlier = launch.continues.as_deref().map(|run_id| self.ended_run(run_id)).transpose()?;
+        let has_inputs = !launch.inputs.is_empty() || !launch.typed.is_empty() || launch.message.is_some();
+        let firing = launch.firing.take();
+        let fired_before = earlier.as_ref().filter(|_| !has_inputs).and_then(|earlier| earlier.initial.fired());
+        let fired = firing.as_ref().map(|firing| firing.node_id.as_str()).or(fired_before);
+        let plan = runnel_compiler::compile_for(document, &catalog, fired)?;
 
         let own = document.extension(Document::SETTINGS);
         let named = own["strategy"].as_str().filter(|_| launch.strategy.is_none());
@@ -77,15 +96,16 @@ impl Service {
         if launch.waits && declared.is_some_and(|strategy| strategy.capabilities().queued) {
             return Err(Error::CannotWait);
         }
-        let strategy = launch.strategy.or(declared).unwrap_or_default();
+        let strategy = match &firing {
+            Some(firing) => unattended_strategy(firing, declared, &plan),
+            None => launch.strategy.or(declared).unwrap_or_default(),
+        };
         // ORC-3.
         let warning = named
             .filter(|_| declared.is_none())
             .map(|id| format!("There is no strategy \"{id}\", so {} was used.", strategy.id()));
         plan.called.values().map(|called| &**called).chain([&plan]).try_for_each(|plan| strategy.admit(plan))?;
 
-        let earlier = launch.continues.as_deref().map(|run_id| self.ended_run(run_id)).transpose()?;
-        let has_inputs = !launch.inputs.is_empty() || !launch.typed.is_empty() || launch.message.is_some();
         let catalog = catalog.for_document(document).into_owned();
         let seeds = launch.snapshot.as_ref().map(|snapshot| snapshots::seeds(snapshot, &plan)).transpose()?;
         if let Some(snapshot) = launch.snapshot.as_ref().filter(|_| !has_inputs) {
@@ -93,10 +113,13 @@ impl Service {
                 |id: &str, port: &str| port == CHAT_MESSAGE && chat_inputs(document, &catalog).contains(&id);
             (launch.inputs, launch.message) = snapshots::inputs(snapshot, document, takes_turn)?;
         }
-        let initial = match &earlier {
+        let mut initial = match &earlier {
             Some(earlier) if !has_inputs => earlier.initial.clone(),
             _ => initial_data(&mut launch, &catalog)?,
         };
+        if let Some(Firing { node_id, event, .. }) = &firing {
+            initial.insert(node_id, runnel_model::reserved::EVENT, Arc::new(event.clone()));
+        }
         // Only those that were given for that run alone: the library's may have been revoked since.
         let carried = earlier.filter(|earlier| earlier.library_id.is_none()).map(|earlier| earlier.terms.grants);
         let terms = Terms {
@@ -108,7 +131,10 @@ impl Service {
         };
         let start =
             Start { plan: Arc::new(plan), initial, terms, library_id: launch.library_id, continues: launch.continues };
-        Ok(LiveRun::new(self.runtime.start(start)?))
+        Ok(LiveRun::new(match firing {
+            Some(firing) => self.runtime.start_as(firing.run_id, None, start)?,
+            None => self.runtime.start(start)?,
+        }))
     }
 
     /// One that could still go on must not be continued as well, or both would do the rest.
@@ -116,6 +142,15 @@ impl Service {
         let row = self.run_row(run_id)?;
         if row.summary.has_ended() { Ok(Start::stored(&self.store, &row)?) } else { Err(Error::RunNotEnded) }
     }
+}
+
+/// ORC-2: the trigger's, the workflow's, or else the background one. One that cannot run the plan is passed over.
+fn unattended_strategy(firing: &Firing, declared: Option<Strategy>, plan: &Plan) -> Strategy {
+    let named = firing.strategy.as_deref().and_then(|id| id.rsplit(':').next()?.parse().ok());
+    let is_usable = |strategy: &Strategy| {
+        plan.called.values().map(|called| &**called).chain([plan]).all(|plan| strategy.admit(plan).is_ok())
+    };
+    [named, declared].into_iter().flatten().find(is_usable).unwrap_or(Strategy::Asynchronous)
 }
 
 fn chat_inputs<'d>(document: &'d Document, catalog: &Catalog) -> Vec<&'d str> {

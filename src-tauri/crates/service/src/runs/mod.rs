@@ -14,6 +14,6 @@ pub mod snapshots;
 pub mod views;
 
 pub use history::Retention;
-pub use launch::Launch;
+pub use launch::{Firing, Launch};
 pub use progress::LiveRun;
 pub(crate) use recording::PlanCache;

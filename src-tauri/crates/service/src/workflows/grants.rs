@@ -42,7 +42,7 @@ pub(super) fn revoke_those_of_nodes(tx: &Connection, id: &str) -> SqlResult<()> 
     of_nodes.try_for_each(|grant| library::revoke(tx, id, grant))
 }
 
-pub(super) fn view(grant: &Grant, document: &Document) -> GrantView {
+pub(crate) fn view(grant: &Grant, document: &Document) -> GrantView {
     let description = match grant {
         Grant::Read(folder) => format!("Read the folder {}", folder.display()),
         Grant::Write(folder) => format!("Write in the folder {}", folder.display()),

@@ -74,7 +74,7 @@ impl Service {
 }
 
 /// A file may hold no name.
-pub(super) fn display_name(document: &Document) -> &str {
+pub(crate) fn display_name(document: &Document) -> &str {
     [document.name(), document.id()].into_iter().find(|name| !name.is_empty()).unwrap_or(NEW_NAME)
 }
 

@@ -9,6 +9,7 @@ mod error;
 mod examples;
 mod exchange;
 mod files;
+mod first_version;
 pub(crate) mod forms;
 mod grants;
 mod library;
@@ -20,4 +21,6 @@ mod workbench;
 
 pub use attendant::Attendant;
 pub use error::WorkflowError;
+pub(crate) use grants::view as grant_view;
+pub(crate) use library::display_name;
 pub use workbench::Workbench;

@@ -20,3 +20,7 @@ pub fn grants(db: &Connection, id: &str) -> Result<Vec<String>> {
         .query_map([id], |row| row.get(0))?
         .collect()
 }
+
+pub fn revoke_everywhere(db: &Connection, permits: &str) -> Result<()> {
+    db.execute("DELETE FROM workflow_grants WHERE permits = ?1", [permits]).map(drop)
+}

@@ -19,7 +19,7 @@ pub use drafts::{
     Draft, MAX_UNDO_STEPS, Step, amend_step, draft, mark_saved, move_to_step, push_step, revision, step, step_label,
 };
 pub use files::{LinkedFile, link_file, linked_file, linked_path, workflow_linked_to};
-pub use grants::{grant, grants, revoke};
+pub use grants::{grant, grants, revoke, revoke_everywhere};
 pub use settings::{delete_node_type, node_types, put_node_type, put_setting, setting};
 pub use versions::{add_version, latest_version_number, saved_ids, version};
 pub use workflows::{WorkflowRow, create_workflow, is_id_taken, set_deleted, workflows};

@@ -9,3 +9,4 @@ mod lanes;
 mod node_types;
 mod running;
 mod saving;
+mod triggers;

@@ -1,67 +1,27 @@
-//! `${{ secrets.NAME }}` in a setting. The value is put in only while the node runs, and is taken out of whatever
-//! comes back, so it reaches no journal, and a resumed run has the same data as an undisturbed one.
+//! Takes secrets' values out of whatever comes back.
 
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
-use runnel_compiler::Plan;
-use runnel_compiler::plan::PlanNode;
-use runnel_model::secret::{self, MASK};
-use runnel_model::{Params, Shared};
+use runnel_model::Shared;
+use runnel_model::secret::MASK;
 use serde_json::Value;
 
 /// A shorter text would be found all over innocent data.
 const SHORTEST_SCRUBBED: usize = 4;
 
-pub(super) fn variable(name: &str) -> String {
-    format!("RUNNEL_SECRET_{}", name.to_uppercase().replace('-', "_"))
-}
-
-pub(super) fn value(name: &str) -> Option<String> {
-    std::env::var(variable(name)).ok().filter(|value| !value.is_empty())
-}
-
-/// The parameter slots whose settings name secrets, with those names. What arrives on a wire is never looked at, so
-/// no data can ask for a secret.
-pub(super) fn references(node: &PlanNode) -> Vec<(usize, Vec<String>)> {
-    let named = |slot| Some((slot, secret::names_in(node.parameters.fallback(slot)?)));
-    (0..node.parameters.names().len()).filter_map(named).filter(|(_, names)| !names.is_empty()).collect()
-}
-
-pub(super) fn substitute(params: &Params, slots: impl Iterator<Item = usize>) -> Params {
-    let mut filled = params.clone();
-    for slot in slots {
-        filled.set(slot, map_texts(&params.values()[slot], &|text| secret::fill(text, value)).into());
-    }
-    filled
-}
-
-fn map_texts(value: &Value, change: &impl Fn(&str) -> String) -> Value {
-    match value {
-        Value::String(text) => change(text).into(),
-        Value::Array(items) => items.iter().map(|item| map_texts(item, change)).collect(),
-        Value::Object(map) => map.iter().map(|(key, item)| (change(key), map_texts(item, change))).collect(),
-        other => other.clone(),
-    }
-}
-
-/// Every spelling in which a server might echo the secrets that a plan names, longest first.
+/// Every spelling in which a server might echo a run's secrets, longest first.
 #[derive(Default)]
-pub(super) struct Scrubber(Vec<String>);
+pub(crate) struct Scrubber(Vec<String>);
 
 impl Scrubber {
-    pub fn of(plan: &Plan) -> Self {
-        let names = plan.nodes.iter().flat_map(references).flat_map(|(_, names)| names);
-        let mut forms: Vec<_> = names.filter_map(|name| value(&name)).flat_map(|secret| spellings(&secret)).collect();
+    pub fn of<'a>(secrets: impl Iterator<Item = &'a String>) -> Self {
+        let mut forms: Vec<_> = secrets.flat_map(|secret| spellings(secret)).collect();
         forms.retain(|form| form.len() >= SHORTEST_SCRUBBED);
         forms.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         forms.dedup();
         Self(forms)
-    }
-
-    pub fn is_idle(&self) -> bool {
-        self.0.is_empty()
     }
 
     pub fn text(&self, text: &str) -> String {

@@ -1,0 +1,113 @@
+use std::path::Path;
+
+use clap::{Args, Subcommand};
+use jiff::Timestamp;
+use runnel_service::triggers::{Scheduler, TriggerReport};
+use runnel_service::workflows::Attendant;
+use runnel_service::{Error, Result, Service, home};
+use serde_json::{Value, json};
+
+use crate::{Exit, output};
+
+#[derive(Args)]
+pub struct Triggers {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Let a workflow's triggers fire
+    On(Which),
+    /// Stop them from firing
+    Off(Which),
+    /// Fire the triggers that are on, until interrupted
+    Watch,
+}
+
+#[derive(Args)]
+struct Which {
+    /// An id in the library, or a file, which is added to it
+    workflow: String,
+    /// One trigger's node, in place of all
+    node_id: Option<String>,
+}
+
+pub fn triggers(args: Triggers) -> Result<Exit> {
+    let service = Service::open(&home()?)?;
+    let workflow_id = match args.action {
+        Some(Action::Watch) => watch(&service),
+        Some(Action::On(which)) => Some(switch(&service, which, true)?),
+        Some(Action::Off(which)) => Some(switch(&service, which, false)?),
+        None => None,
+    };
+    let reports = service.triggers(workflow_id.as_deref(), Timestamp::now())?;
+    if args.json {
+        output::print(reports.iter().map(as_json).collect::<Value>());
+    } else {
+        reports.iter().for_each(describe);
+    }
+    Ok(Exit::Done)
+}
+
+pub fn library_id(service: &Service, workflow: &str) -> Result<String> {
+    let path = Path::new(workflow);
+    if path.is_file() { service.open_current_file(path) } else { Ok(workflow.to_owned()) }
+}
+
+fn switch(service: &Service, Which { workflow, node_id }: Which, on: bool) -> Result<String> {
+    let (id, now) = (library_id(service, &workflow)?, Timestamp::now());
+    let mut chosen = service.triggers(Some(&id), now)?;
+    chosen.retain(|trigger| node_id.as_ref().is_none_or(|wanted| *wanted == trigger.node_id));
+    if chosen.is_empty() {
+        return Err(Error::NotFound(format!("such trigger in {workflow}")));
+    }
+    chosen.iter().try_for_each(|trigger| service.switch_trigger(&id, &trigger.node_id, on, now))?;
+    Ok(id)
+}
+
+fn watch(service: &Service) -> ! {
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            Attendant::default().attend(service, |questions| {
+                for question in questions {
+                    let (asks, run_id) = (&question.message, &question.root_run_id);
+                    output::say(format_args!(
+                        "{} asks: {asks} Answer with: runnel resume {run_id}",
+                        question.workflow_name
+                    ));
+                }
+            })
+        });
+        Scheduler::default().keep_watch(service, output::complain)
+    })
+}
+
+fn describe(trigger: &TriggerReport) {
+    let (switch, plan) = (if trigger.is_on { "on " } else { "off" }, &trigger.plan);
+    output::say(format_args!("{switch}  {} {}  {}", trigger.workflow_id, trigger.node_id, plan.words));
+    plan.problem.iter().for_each(|problem| output::say(format_args!("     {}", problem.message)));
+    plan.next_times.iter().for_each(|time| output::say(format_args!("     next  {time}")));
+    trigger.history.iter().for_each(|entry| output::say(format_args!("     past  {}", entry.message)));
+}
+
+fn as_json(trigger: &TriggerReport) -> Value {
+    let time = |at: f64| Timestamp::from_millisecond(at as i64).ok().map(|time| time.to_string());
+    let history = trigger.history.iter().map(|entry| {
+        json!({"at": time(entry.at), "message": entry.message, "execution_number": entry.execution_number, "run_id": entry.run_id})
+    });
+    json!({
+        "workflow_id": trigger.workflow_id,
+        "node_id": trigger.node_id,
+        "on": trigger.is_on,
+        "description": trigger.plan.words,
+        "next_run": trigger.plan.next_run.and_then(time),
+        "problem": trigger.plan.problem,
+        "last_run": trigger.last_run.and_then(time),
+        "count": trigger.count,
+        "history": history.collect::<Value>(),
+    })
+}

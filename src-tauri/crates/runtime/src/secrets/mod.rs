@@ -1,0 +1,84 @@
+//! `${{ secrets.NAME }}` in a setting. The value is put in only while the node runs, and is taken out of whatever
+//! comes back, so it reaches no journal, and a resumed run has the same data as an undisturbed one.
+
+mod scrubber;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use runnel_compiler::plan::PlanNode;
+use runnel_connectors::keychain;
+use runnel_model::{NodeError, Params, secret};
+use serde_json::Value;
+
+use crate::lock;
+pub(crate) use scrubber::Scrubber;
+
+/// The values that a run and those it calls have needed. They share them, since a server may echo to one what another
+/// sent it.
+#[derive(Default)]
+pub(crate) struct Secrets(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    values: HashMap<String, String>,
+    scrubber: Option<Arc<Scrubber>>,
+}
+
+impl Secrets {
+    /// Only for a secret that is granted: the keychain is not even asked about any other.
+    pub fn load(&self, name: &str) -> Result<(), NodeError> {
+        if lock(&self.0).values.contains_key(name) {
+            return Ok(());
+        }
+        let variable = keychain::variable(name);
+        let advice = match keychain::value(name) {
+            Ok(Some(value)) => {
+                self.remember(name, value);
+                return Ok(());
+            }
+            Ok(None) => format!("Add it under Secrets, with `runnel secrets set {name}`, or put it in"),
+            Err(error) => format!("{error} Put it in"),
+        };
+        let message = format!("The secret {name} is not set. {advice} the environment variable {variable}.");
+        Err(NodeError::new(message).with_code("SECRET_MISSING"))
+    }
+
+    pub fn remember(&self, name: &str, value: String) {
+        let mut known = lock(&self.0);
+        if known.values.get(name) != Some(&value) {
+            known.values.insert(name.to_owned(), value);
+            known.scrubber = Some(Arc::new(Scrubber::of(known.values.values())));
+        }
+    }
+
+    /// `None` while there is nothing to take out.
+    pub fn scrubber(&self) -> Option<Arc<Scrubber>> {
+        lock(&self.0).scrubber.clone()
+    }
+
+    pub fn substitute(&self, params: &Params, slots: impl Iterator<Item = usize>) -> Params {
+        let (known, mut filled) = (lock(&self.0), params.clone());
+        let fill = |text: &str| secret::fill(text, |name| known.values.get(name).cloned());
+        for slot in slots {
+            filled.set(slot, map_texts(&params.values()[slot], &fill).into());
+        }
+        filled
+    }
+}
+
+/// The parameter slots whose settings name secrets, with those names. What arrives on a wire is never looked at, so
+/// no data can ask for a secret.
+pub(crate) fn references(node: &PlanNode) -> Vec<(usize, Vec<String>)> {
+    let named = |slot| Some((slot, secret::names_in(node.parameters.fallback(slot)?)));
+    (0..node.parameters.names().len()).filter_map(named).filter(|(_, names)| !names.is_empty()).collect()
+}
+
+fn map_texts(value: &Value, change: &impl Fn(&str) -> String) -> Value {
+    match value {
+        Value::String(text) => change(text).into(),
+        Value::Array(items) => items.iter().map(|item| map_texts(item, change)).collect(),
+        Value::Object(map) => map.iter().map(|(key, item)| (change(key), map_texts(item, change))).collect(),
+        other => other.clone(),
+    }
+}

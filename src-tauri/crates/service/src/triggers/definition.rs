@@ -1,0 +1,61 @@
+//! What a trigger node's settings ask for.
+
+use runnel_model::value::{items, text};
+use runnel_model::{Document, Instance};
+use runnel_nodes::triggers::{on_file, on_schedule, trigger};
+use runnel_store::library;
+use runnel_store::triggers::TriggerId;
+use serde_json::Value;
+
+use super::folder::Folder;
+use super::imported;
+use super::schedule::Schedule;
+use crate::{Result, Service};
+
+pub(super) struct Definition {
+    pub node_id: String,
+    pub title: String,
+    pub source: Source,
+    /// FlowDrop's record of it; null for a trigger of our own.
+    pub record: Value,
+}
+
+pub(super) enum Source {
+    Schedule(Box<Schedule>),
+    Folder(Folder),
+    /// Why it cannot be switched on.
+    Unsupported(String),
+}
+
+impl Service {
+    /// The triggers of `document`, which is a draft or a version of the library's workflow `id`.
+    pub(super) fn definitions(&self, id: &str, document: &Document) -> Result<Vec<Definition>> {
+        let catalog = self.catalog_for(document)?;
+        let file = self.store.read(|db| library::linked_path(db, id))?;
+        let define = |instance: Instance<'_>| {
+            let mut records = items(document.extension(Document::TRIGGERS)).iter();
+            let record =
+                records.find(|record| text(&record["node_id"]) == instance.node.id()).cloned().unwrap_or_default();
+            let source = match instance.definition.processor.id.as_str() {
+                on_schedule::PROCESSOR => Source::Schedule(Schedule::of(|key| instance.setting(key).clone()).into()),
+                on_file::PROCESSOR => {
+                    Folder::of(instance, file.as_deref()).map_or_else(Source::Unsupported, Source::Folder)
+                }
+                trigger::PROCESSOR => imported::source(&record),
+                _ => return None,
+            };
+            Some(Definition {
+                node_id: instance.node.id().to_owned(),
+                title: instance.node.title().to_owned(),
+                source,
+                record,
+            })
+        };
+        Ok(document.nodes().filter_map(|node| define(catalog.instance(node)?)).collect())
+    }
+
+    pub(super) fn saved_trigger(&self, id: &TriggerId) -> Result<Option<Definition>> {
+        let Some(saved) = self.saved_workflow(&id.workflow_id)? else { return Ok(None) };
+        Ok(self.definitions(&id.workflow_id, &saved)?.into_iter().find(|found| found.node_id == id.node_id))
+    }
+}

@@ -1,0 +1,105 @@
+//! Starting a trigger's run exactly once, wherever the process dies.
+//!
+//! The run's id is committed together with whatever stops the firing from coming again. Only then is the run started,
+//! and the next pass finishes the job if this one could not.
+
+use jiff::Timestamp;
+use runnel_store::library;
+use runnel_store::runs::{self, RunRow};
+use runnel_store::triggers::{self, TriggerId};
+use serde_json::{Value, json};
+
+use super::definition::Definition;
+use super::imported;
+use super::state::State;
+use crate::{Error, Firing, Launch, Result, Service};
+
+/// One trigger's part of a pass. Whoever has one holds the scheduler's lock.
+pub(super) struct Turn<'a> {
+    pub service: &'a Service,
+    pub id: &'a TriggerId,
+    pub now: Timestamp,
+    pub state: State,
+    /// Changes to the files that it has dealt with, which the next commit stores.
+    pub files: Vec<(String, Option<String>)>,
+    definition: &'a Definition,
+    stored: State,
+}
+
+impl<'a> Turn<'a> {
+    /// `None` if the trigger is off.
+    pub fn begin(
+        service: &'a Service,
+        id: &'a TriggerId,
+        definition: &'a Definition,
+        now: Timestamp,
+    ) -> Result<Option<Self>> {
+        let (true, stored) = service.store.read(|db| triggers::find(db, id))? else { return Ok(None) };
+        let stored = State::read(&stored);
+        let mut turn = Self { service, id, now, state: stored.clone(), files: Vec::new(), definition, stored };
+        turn.launch()?;
+        Ok(Some(turn))
+    }
+
+    pub fn commit(&mut self) -> Result<()> {
+        if self.state == self.stored && self.files.is_empty() {
+            return Ok(());
+        }
+        let (id, state, files) = (self.id.clone(), json!(self.state).to_string(), std::mem::take(&mut self.files));
+        self.service.store.write(move |tx| {
+            files.iter().try_for_each(|(name, stamp)| triggers::set_file(tx, &id, name, stamp.as_deref()))?;
+            triggers::set_state(tx, &id, &state)
+        })?;
+        self.stored = self.state.clone();
+        Ok(())
+    }
+
+    pub fn skip(&mut self, reason: String) {
+        self.state.record_skip(self.now.as_millisecond(), reason);
+    }
+
+    /// The workflow's runs that have not ended, whoever started them (TRIG-1).
+    pub fn active_runs(&self) -> Result<Vec<RunRow>> {
+        let mut unfinished = self.service.store.read(runs::unfinished)?;
+        unfinished.retain(|run| run.library_id.as_ref() == Some(&self.id.workflow_id));
+        Ok(unfinished)
+    }
+
+    /// The event's `message` is what the history says of it.
+    pub fn fire(&mut self, event: Value) -> Result<()> {
+        self.state.launching = Some((uuid::Uuid::now_v7().to_string(), event));
+        self.commit()?;
+        self.launch()
+    }
+
+    fn launch(&mut self) -> Result<()> {
+        let Some((run_id, event)) = self.state.launching.take() else { return Ok(()) };
+        let message = runnel_model::value::text(&event["message"]).to_owned();
+        let exists = self.service.store.read(|db| runs::find(db, &run_id))?.is_some();
+        match if exists { Ok(()) } else { self.start(&run_id, event) } {
+            Ok(()) => self.state.record_run(self.now.as_millisecond(), run_id, message),
+            // The stored intent stands, and is tried again.
+            Err(error @ (Error::Store(_) | Error::Runtime(_))) => return Err(error),
+            Err(refusal) => self.skip(format!("{message} The run could not start. {refusal}")),
+        }
+        self.commit()
+    }
+
+    fn start(&self, run_id: &str, mut event: Value) -> Result<()> {
+        let (service, TriggerId { workflow_id, node_id }, record) = (self.service, self.id, &self.definition.record);
+        let saved = service.saved_workflow(workflow_id)?.ok_or_else(|| Error::NotFound("saved version".to_owned()))?;
+        imported::map_event(record, &mut event);
+        // Last, so that no mapping can take their place (OCX-1).
+        event["trigger_config_id"] = format!("{workflow_id}__{}", node_id.replace('.', "_")).into();
+        event["trigger_node_id"] = node_id.as_str().into();
+        let strategy = record["orchestrator_settings"]["type"].as_str().map(str::to_owned);
+        let launch = Launch {
+            library_id: Some(workflow_id.clone()),
+            path: service.store.read(|db| library::linked_path(db, workflow_id))?.map(Into::into),
+            grants: service.workflow_grants(workflow_id)?,
+            firing: Some(Firing { run_id: run_id.to_owned(), node_id: node_id.clone(), event, strategy }),
+            ..Launch::new(saved)
+        };
+        service.start_run(launch).map(drop)
+    }
+}

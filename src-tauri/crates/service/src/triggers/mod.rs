@@ -1,0 +1,111 @@
+//! Schedules and watched folders, which start saved workflows by themselves.
+
+mod definition;
+mod firing;
+mod folder;
+mod imported;
+mod report;
+mod schedule;
+mod state;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use runnel_store::triggers::{self, TriggerId};
+
+use crate::{Error, Result, Service};
+use definition::{Definition, Source};
+use firing::Turn;
+pub use report::{HistoryEntry, SchedulePreview, TriggerProblem, TriggerReport, preview_schedule, time_zones};
+
+const PASS_EVERY: Duration = Duration::from_secs(1);
+/// The name of the lock that is held for a pass, so that of several processes one fires.
+const LOCK: &str = "triggers";
+
+/// Makes passes over the triggers that are on. All that must outlive it is in the store.
+#[derive(Default)]
+pub struct Scheduler {
+    /// With the number of the version that each was read from.
+    definitions: HashMap<TriggerId, (u32, Option<Definition>)>,
+    folders: HashMap<TriggerId, folder::Sightings>,
+}
+
+impl Scheduler {
+    /// Never returns.
+    pub fn keep_watch(mut self, service: &Service, mut report: impl FnMut(Error)) -> ! {
+        loop {
+            self.pass(service, Timestamp::now()).unwrap_or_else(|error| vec![error]).into_iter().for_each(&mut report);
+            std::thread::sleep(PASS_EVERY);
+        }
+    }
+
+    /// Fires what is due at `now`. One trigger's trouble holds up no other, and is given back.
+    pub fn pass(&mut self, service: &Service, now: Timestamp) -> Result<Vec<Error>> {
+        let on: HashMap<_, _> = service.store.read(triggers::switched_on)?.into_iter().collect();
+        self.definitions.retain(|id, (version, _)| on.get(id) == Some(version));
+        self.folders.retain(|id, _| on.contains_key(id));
+        if on.is_empty() {
+            return Ok(Vec::new());
+        }
+        let Some(_lock) = service.store.own(LOCK)? else { return Ok(Vec::new()) };
+        Ok(on.into_iter().filter_map(|(id, version)| self.attend(service, id, version, now).err()).collect())
+    }
+
+    fn attend(&mut self, service: &Service, id: TriggerId, version: u32, now: Timestamp) -> Result<()> {
+        if !self.definitions.contains_key(&id) {
+            self.definitions.insert(id.clone(), (version, service.saved_trigger(&id)?));
+        }
+        let Some((_, Some(definition))) = self.definitions.get(&id) else { return Ok(()) };
+        let Some(mut turn) = Turn::begin(service, &id, definition, now)? else { return Ok(()) };
+        match &definition.source {
+            Source::Schedule(schedule) => schedule.attend(&mut turn),
+            Source::Folder(folder) => folder.attend(&mut turn, self.folders.entry(id.clone()).or_default()),
+            Source::Unsupported(_) => Ok(()),
+        }
+    }
+}
+
+impl Service {
+    /// A trigger starts from `now`: nothing that happened while it was off is made up for. Switching on a folder's
+    /// trigger grants the workflow to read that folder.
+    pub fn switch_trigger(&self, workflow_id: &str, node_id: &str, on: bool, now: Timestamp) -> Result<()> {
+        let id = TriggerId { workflow_id: workflow_id.to_owned(), node_id: node_id.to_owned() };
+        if !on {
+            self.draft_document(workflow_id)?;
+            return Ok(self.store.write(move |tx| triggers::switch(tx, &id, false))?);
+        }
+        self.ensure_version(workflow_id)?;
+        let definition = self.saved_trigger(&id)?.ok_or_else(|| {
+            Error::Trigger(format!("The saved workflow has no trigger \"{node_id}\". Save the workflow first."))
+        })?;
+        let _lock = self.wait_for_pass_to_end()?;
+        let was_on = self.store.read(|db| triggers::find(db, &id))?.0;
+        match &definition.source {
+            Source::Unsupported(reason) => return Err(Error::Trigger(reason.clone())),
+            Source::Folder(folder) => folder.grant(self, workflow_id)?,
+            Source::Schedule(_) => {}
+        }
+        if was_on {
+            return Ok(());
+        }
+        let switched = id.clone();
+        self.store.write(move |tx| triggers::switch(tx, &switched, true))?;
+        let Some(mut turn) = Turn::begin(self, &id, &definition, now)? else { return Ok(()) };
+        match &definition.source {
+            Source::Schedule(schedule) => schedule.start_afresh(&mut turn),
+            Source::Folder(folder) => folder.start_afresh(&mut turn),
+            Source::Unsupported(_) => Ok(()),
+        }
+    }
+
+    pub fn has_triggers_on(&self) -> Result<bool> {
+        Ok(!self.store.read(triggers::switched_on)?.is_empty())
+    }
+
+    fn wait_for_pass_to_end(&self) -> Result<runnel_store::Ownership> {
+        // Each try waits a little.
+        let taken = (0..1000).find_map(|_| self.store.own(LOCK).transpose()).transpose()?;
+        taken.ok_or_else(|| Error::Trigger("Another process is busy with the triggers. Try again.".to_owned()))
+    }
+}

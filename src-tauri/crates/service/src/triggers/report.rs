@@ -1,0 +1,151 @@
+//! What the user is shown of triggers.
+
+use jiff::Timestamp;
+use runnel_model::Document;
+use runnel_nodes::triggers::Timetable;
+use runnel_store::triggers::{self, TriggerId};
+use serde::Serialize;
+use specta::Type;
+
+use super::definition::{Definition, Source};
+use super::state::State;
+use crate::{Result, Service};
+
+const TIMES_SHOWN: usize = 5;
+
+/// Times are Unix milliseconds.
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct TriggerReport {
+    pub workflow_id: String,
+    pub workflow_name: String,
+    pub node_id: String,
+    pub title: String,
+    pub is_on: bool,
+    /// The draft has it otherwise than the saved version, which is what fires.
+    pub is_unsaved: bool,
+    pub plan: SchedulePreview,
+    pub last_run: Option<f64>,
+    pub count: u32,
+    pub history: Vec<HistoryEntry>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct SchedulePreview {
+    pub words: String,
+    pub next_run: Option<f64>,
+    /// The next five times, as the clock in its time zone shows them.
+    pub next_times: Vec<String>,
+    pub problem: Option<TriggerProblem>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+pub struct TriggerProblem {
+    pub code: String,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct HistoryEntry {
+    pub at: f64,
+    pub message: String,
+    /// `None` for a firing that was skipped.
+    pub execution_number: Option<u32>,
+    pub run_id: Option<String>,
+}
+
+pub fn preview_schedule(expression: &str, zone: &str, now: Timestamp) -> SchedulePreview {
+    preview(&Timetable::new(expression, zone), now)
+}
+
+pub fn time_zones() -> Vec<String> {
+    let names = jiff::tz::db().available().map(|name| name.to_string());
+    names.filter(|name| name == "UTC" || name.contains('/') && name.starts_with(char::is_uppercase)).collect()
+}
+
+fn preview(timetable: &Timetable, now: Timestamp) -> SchedulePreview {
+    let next: Vec<_> = timetable.after(now).take(TIMES_SHOWN).collect();
+    SchedulePreview {
+        words: timetable.in_words(),
+        next_run: next.first().map(|time| time.as_millisecond() as f64),
+        next_times: next.into_iter().map(|time| timetable.show(time)).collect(),
+        problem: timetable.problem.clone().and_then(|found| problem(found.code, found.message)),
+    }
+}
+
+fn problem(code: &str, message: String) -> Option<TriggerProblem> {
+    Some(TriggerProblem { code: code.to_owned(), message })
+}
+
+impl Service {
+    /// Those of one workflow or of all: each that is saved, and each that only the draft has so far.
+    pub fn triggers(&self, workflow_id: Option<&str>, now: Timestamp) -> Result<Vec<TriggerReport>> {
+        let drafts = match workflow_id {
+            Some(id) => vec![(id.to_owned(), self.draft_document(id)?)],
+            None => self.drafts()?,
+        };
+        let mut reports = Vec::new();
+        for (id, draft) in drafts {
+            let saved = self.saved_workflow(&id)?.unwrap_or_else(|| draft.clone());
+            let mut found = self.definitions(&id, &saved)?;
+            let drafted = self.definitions(&id, &draft)?.into_iter();
+            found.extend(drafted.filter(|trigger| saved.node(&trigger.node_id).is_none()));
+            for trigger in found {
+                let settings =
+                    |document: &Document| document.node(&trigger.node_id).map(|node| node.raw_config().clone());
+                let is_unsaved = settings(&saved) != settings(&draft);
+                reports.push(TriggerReport { is_unsaved, ..self.report(&id, &draft, trigger, now)? });
+            }
+        }
+        Ok(reports)
+    }
+
+    fn report(
+        &self,
+        workflow_id: &str,
+        draft: &Document,
+        trigger: Definition,
+        now: Timestamp,
+    ) -> Result<TriggerReport> {
+        let id = TriggerId { workflow_id: workflow_id.to_owned(), node_id: trigger.node_id };
+        let (is_on, state) = self.store.read(|db| triggers::find(db, &id))?;
+        let state = State::read(&state);
+        let plan = match trigger.source {
+            Source::Schedule(schedule) if schedule.is_spent(state.count) => {
+                SchedulePreview { words: format!("Done, after its {} runs", state.count), ..Default::default() }
+            }
+            Source::Schedule(schedule) => {
+                let plan = preview(&schedule.timetable, now);
+                SchedulePreview { next_run: state.held.map(|(_, until)| until as f64).or(plan.next_run), ..plan }
+            }
+            Source::Folder(folder) => {
+                let trouble = if is_on { folder.list(self, workflow_id)?.err() } else { None };
+                let problem = trouble.and_then(|cause| problem("folder_unreadable", cause));
+                SchedulePreview { words: folder.in_words(), problem, ..Default::default() }
+            }
+            Source::Unsupported(reason) => SchedulePreview {
+                words: "Never".to_owned(),
+                problem: problem("unsupported", reason),
+                ..Default::default()
+            },
+        };
+        let history = state.history.into_iter().map(|entry| {
+            let (execution_number, run_id) = entry.run.unzip();
+            HistoryEntry { at: entry.at as f64, message: entry.message, execution_number, run_id }
+        });
+        Ok(TriggerReport {
+            workflow_id: id.workflow_id,
+            workflow_name: crate::workflows::display_name(draft).to_owned(),
+            node_id: id.node_id,
+            title: trigger.title,
+            is_on,
+            is_unsaved: false,
+            plan,
+            last_run: state.last_run.map(|at| at as f64),
+            count: state.count,
+            history: history.collect(),
+        })
+    }
+}
