@@ -4,6 +4,8 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod linux;
 mod notifications;
+mod tray;
+mod shell;
 #[cfg(debug_assertions)]
 mod ui_folder;
 
@@ -42,6 +44,10 @@ fn open_window(context: tauri::Context, file: Option<PathBuf>) -> Result<(), Box
 
     let window = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
+        .on_window_event(tray::on_window_event)
+        .on_window_event(shell::on_window_event)
+        .on_menu_event(shell::on_menu_event)
+        .manage(shell::Shell::default())
         .manage(commands::Backend::open(file))
         .invoke_handler(bindings().invoke_handler());
     Ok(window.run(context)?)

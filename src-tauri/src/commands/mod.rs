@@ -1,17 +1,25 @@
 //! What the UI may ask for. Each command hands its arguments to the service and does nothing else.
 
+mod authoring;
 mod customize;
+mod inspector;
+mod parcels;
 mod runs;
+mod triggers;
+mod trust;
 mod workflows;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use runnel_service::triggers::Scheduler;
 use runnel_service::workflows::{Attendant, Workbench};
 use runnel_service::{Error, Service};
 use serde::Serialize;
 use specta::Type;
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands};
+
+use parcels::{Parcel, Parcels};
 
 /// The commands, from which `ui/src/backend/bindings.ts` is generated.
 pub fn bindings() -> Builder<tauri::Wry> {
@@ -38,6 +46,22 @@ pub fn bindings() -> Builder<tauri::Wry> {
             workflows::reload_file,
             workflows::file_kinds,
             workflows::export_workflow,
+            workflows::list_deleted_workflows,
+            workflows::recent_files,
+            workflows::outside_change,
+            authoring::copy_nodes,
+            authoring::fitting_node_types,
+            authoring::extract,
+            authoring::called_workflow,
+            authoring::try_expression,
+            authoring::suggest,
+            authoring::list_versions,
+            authoring::compare_versions,
+            authoring::restore_version,
+            authoring::pin,
+            authoring::pin_text,
+            authoring::set_pin,
+            authoring::stale_nodes,
             runs::run_form,
             runs::start_run,
             runs::follow_run,
@@ -53,7 +77,29 @@ pub fn bindings() -> Builder<tauri::Wry> {
             runs::run_canvas,
             runs::run_outputs,
             runs::node_report,
-            runs::value_page,
+            inspector::value_page,
+            inspector::value_entries,
+            inspector::value_table,
+            inspector::search_value,
+            inspector::export_value,
+            inspector::run_timeline,
+            inspector::run_log,
+            inspector::loop_progress,
+            inspector::run_round,
+            inspector::failed_executions,
+            parcels::next_part,
+            crate::shell::listen_to_shell,
+            crate::shell::dress_window,
+            crate::shell::set_menus,
+            triggers::list_triggers,
+            triggers::switch_trigger,
+            triggers::preview_schedule,
+            triggers::time_zones,
+            trust::list_secrets,
+            trust::set_secret,
+            trust::remove_secret,
+            trust::list_grants,
+            trust::revoke_grant,
             customize::theme,
             customize::set_theme,
             customize::list_node_types,
@@ -76,6 +122,12 @@ pub struct Refusal {
     message: String,
 }
 
+impl Refusal {
+    fn internal(fault: impl ToString) -> Self {
+        Self { code: "INTERNAL".to_owned(), message: fault.to_string() }
+    }
+}
+
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         Self { code: error.code().to_owned(), message: error.to_string() }
@@ -90,6 +142,7 @@ pub struct Backend {
     workbench: Answer<Arc<Workbench>>,
     attendant: Arc<Attendant>,
     launch_file: Option<PathBuf>,
+    parcels: Parcels,
 }
 
 impl Backend {
@@ -98,10 +151,16 @@ impl Backend {
         let workbench = service.map(|service| Arc::new(Workbench::new(service))).map_err(Refusal::from);
         let attendant = Arc::<Attendant>::default();
         if let Ok(workbench) = workbench.clone() {
-            let attendant = attendant.clone();
+            let (attendant, watching) = (attendant.clone(), workbench.clone());
+            let report = |error| eprintln!("A trigger could not be attended to: {error}");
+            std::thread::spawn(move || Scheduler::default().keep_watch(watching.service(), report));
             std::thread::spawn(move || attendant.attend(workbench.service(), crate::notifications::announce));
         }
-        Self { workbench, attendant, launch_file }
+        Self { workbench, attendant, launch_file, parcels: Parcels::default() }
+    }
+
+    pub fn has_triggers_on(&self) -> bool {
+        self.workbench.as_ref().is_ok_and(|workbench| workbench.service().has_triggers_on().unwrap_or(false))
     }
 
     /// The service blocks on the disk, which neither the window's thread nor Tauri's async ones may do.
@@ -111,7 +170,12 @@ impl Backend {
     ) -> Answer<T> {
         let workbench = self.workbench.clone()?;
         let outcome = tauri::async_runtime::spawn_blocking(move || work(&workbench)).await;
-        Ok(outcome.map_err(|fault| Refusal { code: "INTERNAL".to_owned(), message: fault.to_string() })??)
+        Ok(outcome.map_err(Refusal::internal)??)
+    }
+
+    /// For an answer that can be large.
+    fn pack<T: Serialize>(&self, answer: Answer<T>) -> Answer<Parcel<T>> {
+        self.parcels.pack(&answer?)
     }
 
     async fn ask<T: Send + 'static>(

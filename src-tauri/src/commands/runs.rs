@@ -1,15 +1,13 @@
 use runnel_service::workflows::views::{Canvas, Inbox, RunForm};
-use runnel_service::{
-    NodeReport, PortValue, Retention, RunProgress, RunSummary, TypedAnswer, TypedInput, ValueAddress, ValuePage,
-};
+use runnel_service::{NodeReport, PortValue, Retention, RunProgress, RunSummary, TypedAnswer, TypedInput};
 use tauri::ipc::Channel;
 
-use super::{Answer, State};
+use super::{Answer, Parcel, State};
 
 #[tauri::command]
 #[specta::specta]
-pub async fn run_form(backend: State<'_>, id: String) -> Answer<RunForm> {
-    backend.ask(move |service| service.run_form(&id)).await
+pub async fn run_form(backend: State<'_>, id: String, up_to: Option<String>) -> Answer<Parcel<RunForm>> {
+    backend.pack(backend.ask(move |service| service.run_form_up_to(&id, up_to.as_deref())).await)
 }
 
 #[tauri::command]
@@ -17,10 +15,11 @@ pub async fn run_form(backend: State<'_>, id: String) -> Answer<RunForm> {
 pub async fn start_run(
     backend: State<'_>,
     id: String,
+    up_to: Option<String>,
     typed: Vec<TypedInput>,
     continues: Option<String>,
 ) -> Answer<String> {
-    backend.ask(move |service| service.run_draft(&id, typed, continues)).await
+    backend.ask(move |service| service.run_draft_up_to(&id, up_to.as_deref(), typed, continues)).await
 }
 
 /// Answers once this process is not running the run.
@@ -39,20 +38,20 @@ pub async fn stop_run(backend: State<'_>, run_id: String) -> Answer<()> {
 
 #[tauri::command]
 #[specta::specta]
-pub async fn list_runs(backend: State<'_>, id: String, limit: u32) -> Answer<Vec<RunSummary>> {
-    backend.ask(move |service| service.list_runs(Some(&id), limit)).await
+pub async fn list_runs(backend: State<'_>, id: String, limit: u32) -> Answer<Parcel<Vec<RunSummary>>> {
+    backend.pack(backend.ask(move |service| service.list_runs(Some(&id), limit)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn run_canvas(backend: State<'_>, id: String, run_id: String) -> Answer<Canvas> {
-    backend.ask(move |service| service.run_canvas(&id, &run_id)).await
+pub async fn run_canvas(backend: State<'_>, id: String, run_id: String) -> Answer<Parcel<Canvas>> {
+    backend.pack(backend.ask(move |service| service.run_canvas(&id, &run_id)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn run_outputs(backend: State<'_>, run_id: String) -> Answer<Vec<PortValue>> {
-    backend.ask(move |service| service.run_outputs(&run_id)).await
+pub async fn run_outputs(backend: State<'_>, run_id: String) -> Answer<Parcel<Vec<PortValue>>> {
+    backend.pack(backend.ask(move |service| service.run_outputs(&run_id)).await)
 }
 
 #[tauri::command]
@@ -62,20 +61,14 @@ pub async fn node_report(
     run_id: String,
     node: String,
     execution: Option<u32>,
-) -> Answer<NodeReport> {
-    backend.ask(move |service| service.node_report(&run_id, &node, execution)).await
+) -> Answer<Parcel<NodeReport>> {
+    backend.pack(backend.ask(move |service| service.node_report(&run_id, &node, execution)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn value_page(backend: State<'_>, address: ValueAddress, offset: u32) -> Answer<ValuePage> {
-    backend.ask(move |service| service.value_page(&address, offset)).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn called_runs(backend: State<'_>, run_id: String, limit: u32) -> Answer<Vec<RunSummary>> {
-    backend.ask(move |service| service.called_runs(&run_id, 0, limit)).await
+pub async fn called_runs(backend: State<'_>, run_id: String, limit: u32) -> Answer<Parcel<Vec<RunSummary>>> {
+    backend.pack(backend.ask(move |service| service.called_runs(&run_id, 0, limit)).await)
 }
 
 #[tauri::command]
@@ -92,9 +85,9 @@ pub async fn resume_run(backend: State<'_>, run_id: String) -> Answer<()> {
 
 #[tauri::command]
 #[specta::specta]
-pub async fn inbox(backend: State<'_>) -> Answer<Inbox> {
+pub async fn inbox(backend: State<'_>) -> Answer<Parcel<Inbox>> {
     let attendant = backend.attendant.clone();
-    backend.ask(move |service| attendant.inbox(service)).await
+    backend.pack(backend.ask(move |service| attendant.inbox(service)).await)
 }
 
 #[tauri::command]

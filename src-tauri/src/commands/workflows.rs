@@ -6,7 +6,7 @@ use runnel_service::workflows::views::{
     FileFormat, FileKind, LibraryEntry, NodeForm, OpenWorkflow, OpenedFile, SaveOutcome, Update,
 };
 
-use super::{Answer, State};
+use super::{Answer, Parcel, State};
 
 /// Opens the file that was named on the command line, if one was.
 #[tauri::command]
@@ -18,14 +18,14 @@ pub async fn open_launch_file(backend: State<'_>) -> Answer<Option<OpenedFile>> 
 
 #[tauri::command]
 #[specta::specta]
-pub async fn list_workflows(backend: State<'_>) -> Answer<Vec<LibraryEntry>> {
-    backend.ask(Service::list_workflows).await
+pub async fn list_workflows(backend: State<'_>) -> Answer<Parcel<Vec<LibraryEntry>>> {
+    backend.pack(backend.ask(Service::list_workflows).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn list_examples(backend: State<'_>) -> Answer<Vec<LibraryEntry>> {
-    backend.ask(Service::list_examples).await
+pub async fn list_examples(backend: State<'_>) -> Answer<Parcel<Vec<LibraryEntry>>> {
+    backend.pack(backend.ask(Service::list_examples).await)
 }
 
 #[tauri::command]
@@ -60,56 +60,56 @@ pub async fn open_file(backend: State<'_>, path: PathBuf) -> Answer<OpenedFile> 
 
 #[tauri::command]
 #[specta::specta]
-pub async fn open_workflow(backend: State<'_>, id: String) -> Answer<OpenWorkflow> {
-    backend.edit(move |workbench| workbench.open(&id)).await
+pub async fn open_workflow(backend: State<'_>, id: String) -> Answer<Parcel<OpenWorkflow>> {
+    backend.pack(backend.edit(move |workbench| workbench.open(&id)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn edit(backend: State<'_>, id: String, edit: Edit, gesture: Option<String>) -> Answer<Update> {
-    backend.edit(move |workbench| workbench.edit(&id, &edit, gesture)).await
+pub async fn edit(backend: State<'_>, id: String, edit: Edit, gesture: Option<String>) -> Answer<Parcel<Update>> {
+    backend.pack(backend.edit(move |workbench| workbench.edit(&id, &edit, gesture)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn apply_fix(backend: State<'_>, id: String, fix_id: String) -> Answer<Update> {
-    backend.edit(move |workbench| workbench.apply_fix(&id, &fix_id)).await
+pub async fn apply_fix(backend: State<'_>, id: String, fix_id: String) -> Answer<Parcel<Update>> {
+    backend.pack(backend.edit(move |workbench| workbench.apply_fix(&id, &fix_id)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn undo(backend: State<'_>, id: String) -> Answer<Update> {
-    backend.edit(move |workbench| workbench.undo(&id)).await
+pub async fn undo(backend: State<'_>, id: String) -> Answer<Parcel<Update>> {
+    backend.pack(backend.edit(move |workbench| workbench.undo(&id)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn redo(backend: State<'_>, id: String) -> Answer<Update> {
-    backend.edit(move |workbench| workbench.redo(&id)).await
+pub async fn redo(backend: State<'_>, id: String) -> Answer<Parcel<Update>> {
+    backend.pack(backend.edit(move |workbench| workbench.redo(&id)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn node_form(backend: State<'_>, id: String, node: String) -> Answer<Option<NodeForm>> {
-    backend.edit(move |workbench| workbench.node_form(&id, &node)).await
+pub async fn node_form(backend: State<'_>, id: String, node: String) -> Answer<Parcel<Option<NodeForm>>> {
+    backend.pack(backend.edit(move |workbench| workbench.node_form(&id, &node)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn set_granted(backend: State<'_>, id: String, grant: String, granted: bool) -> Answer<Update> {
-    backend.edit(move |workbench| workbench.set_granted(&id, &grant, granted)).await
+pub async fn set_granted(backend: State<'_>, id: String, grant: String, granted: bool) -> Answer<Parcel<Update>> {
+    backend.pack(backend.edit(move |workbench| workbench.set_granted(&id, &grant, granted)).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn save(backend: State<'_>, id: String, to: Option<PathBuf>) -> Answer<SaveOutcome> {
-    backend.edit(move |workbench| workbench.save(&id, to.as_deref())).await
+pub async fn save(backend: State<'_>, id: String, to: Option<PathBuf>) -> Answer<Parcel<SaveOutcome>> {
+    backend.pack(backend.edit(move |workbench| workbench.save(&id, to.as_deref())).await)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn reload_file(backend: State<'_>, id: String) -> Answer<Update> {
-    backend.edit(move |workbench| workbench.reload_file(&id)).await
+pub async fn reload_file(backend: State<'_>, id: String) -> Answer<Parcel<Update>> {
+    backend.pack(backend.edit(move |workbench| workbench.reload_file(&id)).await)
 }
 
 #[tauri::command]
@@ -128,4 +128,22 @@ pub async fn export_workflow(backend: State<'_>, id: String, format: FileFormat,
 #[specta::specta]
 pub async fn import_bundle(backend: State<'_>, path: PathBuf, always_trust: bool) -> Answer<String> {
     backend.ask(move |service| service.import_confirmed(&path, always_trust)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn list_deleted_workflows(backend: State<'_>) -> Answer<Parcel<Vec<LibraryEntry>>> {
+    backend.pack(backend.ask(Service::list_deleted_workflows).await)
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn recent_files(backend: State<'_>) -> Answer<Vec<String>> {
+    backend.ask(Service::recent_files).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn outside_change(backend: State<'_>, id: String) -> Answer<Option<String>> {
+    backend.ask(move |service| service.outside_change(&id)).await
 }

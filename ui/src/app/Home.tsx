@@ -9,6 +9,7 @@ import { Tabs } from "../kit/controls";
 import { Pill } from "../kit/layout";
 import { Library } from "../library/Library";
 import { HistoryDialog } from "../runs/HistoryDialog";
+import { homeTabs } from "./extensions";
 import { goHome, type HomeTab } from "./navigation";
 import { ThemeMenu } from "./theme";
 
@@ -26,6 +27,14 @@ export function Home({ tab }: { tab: HomeTab }) {
           tabs={[
             { id: "workflows", label: "Workflows" },
             { id: "inbox", label: <>Inbox {waiting > 0 && <Pill tone="warning">{waiting}</Pill>}</> },
+            ...homeTabs.map(({ id, label, Badge }) => ({
+              id,
+              label: (
+                <>
+                  {label} {Badge && <Badge />}
+                </>
+              ),
+            })),
             { id: "nodeTypes", label: "Node types" },
             { id: "lanes", label: "Lanes and shapes" },
           ]}
@@ -37,6 +46,7 @@ export function Home({ tab }: { tab: HomeTab }) {
       {tab === "workflows" && <Library />}
       {showsHistory && <HistoryDialog onClose={() => setShowsHistory(false)} />}
       {tab === "inbox" && <InboxPage />}
+      {homeTabs.map(({ id, Page }) => id === tab && <Page key={id} />)}
       {tab === "nodeTypes" && <NodeTypes />}
       {tab === "lanes" && <Lanes />}
     </div>

@@ -1,7 +1,8 @@
 import { create } from "zustand";
 import { asRefusal, type OpenedFile } from "../backend";
 
-export type HomeTab = "workflows" | "inbox" | "nodeTypes" | "lanes";
+/** One of the built-in tabs, or the id of one in `homeTabs`. */
+export type HomeTab = string;
 export type Screen = { type: "home"; tab: HomeTab } | { type: "editor" };
 
 interface Notice {

@@ -25,8 +25,25 @@ export const commands = {
 	reloadFile: (id: string) => __TAURI_INVOKE<Update>("reload_file", { id }),
 	fileKinds: (id: string) => __TAURI_INVOKE<FileKind[]>("file_kinds", { id }),
 	exportWorkflow: (id: string, format: FileFormat, path: string) => __TAURI_INVOKE<null>("export_workflow", { id, format, path }),
-	runForm: (id: string) => __TAURI_INVOKE<RunForm>("run_form", { id }),
-	startRun: (id: string, typed: TypedInput[], continues: string | null) => __TAURI_INVOKE<string>("start_run", { id, typed, continues }),
+	listDeletedWorkflows: () => __TAURI_INVOKE<LibraryEntry[]>("list_deleted_workflows"),
+	recentFiles: () => __TAURI_INVOKE<string[]>("recent_files"),
+	outsideChange: (id: string) => __TAURI_INVOKE<string | null>("outside_change", { id }),
+	copyNodes: (id: string, nodes: string[]) => __TAURI_INVOKE<string>("copy_nodes", { id, nodes }),
+	fittingNodeTypes: (id: string, ends: ([Direction, PortRef])[]) => __TAURI_INVOKE<string[]>("fitting_node_types", { id, ends }),
+	extract: (id: string, nodes: string[], name: string) => __TAURI_INVOKE<Update>("extract", { id, nodes, name }),
+	calledWorkflow: (id: string, node: string) => __TAURI_INVOKE<string>("called_workflow", { id, node }),
+	tryExpression: (id: string, place: ExpressionPlace, source: string) => __TAURI_INVOKE<Trial>("try_expression", { id, place, source }),
+	suggest: (id: string, place: ExpressionPlace, wanted: Wanted) => __TAURI_INVOKE<Suggestion[]>("suggest", { id, place, wanted }),
+	listVersions: (id: string) => __TAURI_INVOKE<VersionEntry[]>("list_versions", { id }),
+	compareVersions: (id: string, from: number | null, to: number | null) => __TAURI_INVOKE<Comparison>("compare_versions", { id, from, to }),
+	restoreVersion: (id: string, number: number) => __TAURI_INVOKE<Update>("restore_version", { id, number }),
+	pin: (id: string, node: string, runId: string, execution: number | null) => __TAURI_INVOKE<Update>("pin", { id, node, runId, execution }),
+	pinText: (id: string, node: string) => __TAURI_INVOKE<string | null>("pin_text", { id, node }),
+	/**  With no text, the node is unpinned. */
+	setPin: (id: string, node: string, text: string | null) => __TAURI_INVOKE<Update>("set_pin", { id, node, text }),
+	staleNodes: (id: string, runId: string) => __TAURI_INVOKE<string[]>("stale_nodes", { id, runId }),
+	runForm: (id: string, upTo: string | null) => __TAURI_INVOKE<RunForm>("run_form", { id, upTo }),
+	startRun: (id: string, upTo: string | null, typed: TypedInput[], continues: string | null) => __TAURI_INVOKE<string>("start_run", { id, upTo, typed, continues }),
 	/**  Answers once this process is not running the run. */
 	followRun: (runId: string, updates: Channel<RunProgress>) => __TAURI_INVOKE<RunProgress>("follow_run", { runId, updates }),
 	stopRun: (runId: string) => __TAURI_INVOKE<null>("stop_run", { runId }),
@@ -44,6 +61,30 @@ export const commands = {
 	runOutputs: (runId: string) => __TAURI_INVOKE<PortValue[]>("run_outputs", { runId }),
 	nodeReport: (runId: string, node: string, execution: number | null) => __TAURI_INVOKE<NodeReport>("node_report", { runId, node, execution }),
 	valuePage: (address: ValueAddress, offset: number) => __TAURI_INVOKE<ValuePage>("value_page", { address, offset }),
+	valueEntries: (address: ValueAddress, offset: number) => __TAURI_INVOKE<ValueEntry[]>("value_entries", { address, offset }),
+	valueTable: (address: ValueAddress, query: string, offset: number) => __TAURI_INVOKE<ValueTable>("value_table", { address, query, offset }),
+	searchValue: (address: ValueAddress, query: string) => __TAURI_INVOKE<ValueMatches>("search_value", { address, query }),
+	exportValue: (address: ValueAddress, path: string) => __TAURI_INVOKE<null>("export_value", { address, path }),
+	runTimeline: (runId: string, window: [number | null, number | null] | null) => __TAURI_INVOKE<Timeline>("run_timeline", { runId, window }),
+	runLog: (runId: string, least: LogLevel, query: string, offset: number) => __TAURI_INVOKE<LogPage>("run_log", { runId, least, query, offset }),
+	loopProgress: (runId: string) => __TAURI_INVOKE<LoopProgress[]>("loop_progress", { runId }),
+	runRound: (runId: string, node: string, execution: number) => __TAURI_INVOKE<RoundView | null>("run_round", { runId, node, execution }),
+	failedExecutions: (runId: string, node: string) => __TAURI_INVOKE<number[]>("failed_executions", { runId, node }),
+	/**  `None` after the last. */
+	nextPart: (parcel: number) => __TAURI_INVOKE<string | null>("next_part", { parcel }),
+	listenToShell: (events: Channel<ShellEvent>) => __TAURI_INVOKE<void>("listen_to_shell", { events }),
+	/**  So that the title bar and the menus match the page. `None` follows the system. */
+	dressWindow: (title: string, dark: boolean | null) => __TAURI_INVOKE<null>("dress_window", { title, dark }),
+	setMenus: (menus: MenuEntry[]) => __TAURI_INVOKE<null>("set_menus", { menus }),
+	listTriggers: (workflowId: string | null) => __TAURI_INVOKE<TriggerReport[]>("list_triggers", { workflowId }),
+	switchTrigger: (workflowId: string, nodeId: string, on: boolean) => __TAURI_INVOKE<null>("switch_trigger", { workflowId, nodeId, on }),
+	previewSchedule: (expression: string, zone: string) => __TAURI_INVOKE<SchedulePreview>("preview_schedule", { expression, zone }),
+	timeZones: () => __TAURI_INVOKE<string[]>("time_zones"),
+	listSecrets: () => __TAURI_INVOKE<SecretList>("list_secrets"),
+	setSecret: (name: string, value: string) => __TAURI_INVOKE<null>("set_secret", { name, value }),
+	removeSecret: (name: string) => __TAURI_INVOKE<null>("remove_secret", { name }),
+	listGrants: () => __TAURI_INVOKE<WorkflowGrants[]>("list_grants"),
+	revokeGrant: (workflowId: string, grant: string) => __TAURI_INVOKE<null>("revoke_grant", { workflowId, grant }),
 	theme: () => __TAURI_INVOKE<Theme>("theme"),
 	setTheme: (theme: Theme) => __TAURI_INVOKE<null>("set_theme", { theme }),
 	listNodeTypes: () => __TAURI_INVOKE<NodeTypeEntry[]>("list_node_types"),
@@ -58,14 +99,40 @@ export const commands = {
 };
 
 /* Types */
+/**  One execution, or several that are too close to draw apart. */
+export type Bar = {
+	start: number,
+	end: number,
+	/**  The number of the first that failed, or else of the first. */
+	execution: number,
+	count: number,
+	failures: number,
+	/**  It is still running or waiting. */
+	open: boolean,
+};
+
 export type Canvas = {
 	nodes: NodeView[],
 	edges: EdgeView[],
+	/**  Always all of them, outer before inner. */
+	loops: LoopView[],
 };
+
+export type ChangeKind = "added" | "removed" | "changed" | 
+/**  Its position alone differs. */
+"moved";
 
 export type Choice = {
 	label: string,
 	description: string,
+};
+
+export type Comparison = {
+	/**  The later state, with what it lost. */
+	canvas: Canvas,
+	workflow: SettingChange[],
+	nodes: PartChange[],
+	edges: PartChange[],
 };
 
 /**  One of the workflow's declared inputs or outputs. */
@@ -93,7 +160,13 @@ export type EdgeView = {
 };
 
 /**  One thing that a user does to a workflow, and one step of undo. Nodes and edges are named by their [`Keys`]. */
-export type Edit = { type: "setName"; name: string } | { type: "setDescription"; description: string } | { type: "addNode"; nodeType: string; at: Point } | { type: "moveNodes"; moves: Move[] } | { type: "renameNode"; node: string; title: string } | { type: "replaceNodeType"; node: string; nodeType: string } | { type: "remove"; nodes: string[]; edges: string[] } | { type: "connect"; from: PortRef; to: PortRef } | { type: "setConfig"; node: string; key: string; value: Entered } | { type: "setExposure"; side: Direction; port: PortRef; exposed: boolean } | { type: "addListedPort"; node: string; list: PortList } | { type: "setListedPort"; node: string; list: PortList; index: number; key: string; value: Entered } | { type: "moveListedPort"; node: string; list: PortList; index: number; to: number } | { type: "removeListedPort"; node: string; list: PortList; index: number } | { type: "declare"; side: Direction; port: PortRef } | { type: "setDeclared"; side: Direction; index: number; detail: DeclaredDetail } | { type: "undeclare"; side: Direction; index: number };
+export type Edit = { type: "setName"; name: string } | { type: "setDescription"; description: string } | { type: "addNode"; nodeType: string; at: Point } | 
+/**  A new node, wired to `port`, which is on that `side` of its own node. */
+{ type: "addWired"; nodeType: string; at: Point; side: Direction; port: PortRef } | 
+/**  A new node, through which the wire then passes. */
+{ type: "addOnWire"; nodeType: string; at: Point; edge: string } | { type: "putOnWire"; node: string; edge: string } | 
+/**  `text` is a workflow's JSON. */
+{ type: "paste"; text: string; at: Point } | { type: "moveNodes"; moves: Move[] } | { type: "renameNode"; node: string; title: string } | { type: "replaceNodeType"; node: string; nodeType: string } | { type: "remove"; nodes: string[]; edges: string[] } | { type: "connect"; from: PortRef; to: PortRef } | { type: "reconnect"; edge: string; from: PortRef; to: PortRef } | { type: "setConfig"; node: string; key: string; value: Entered } | { type: "setExposure"; side: Direction; port: PortRef; exposed: boolean } | { type: "addListedPort"; node: string; list: PortList } | { type: "setListedPort"; node: string; list: PortList; index: number; key: string; value: Entered } | { type: "moveListedPort"; node: string; list: PortList; index: number; to: number } | { type: "removeListedPort"; node: string; list: PortList; index: number } | { type: "declare"; side: Direction; port: PortRef } | { type: "setDeclared"; side: Direction; index: number; detail: DeclaredDetail } | { type: "undeclare"; side: Direction; index: number };
 
 export type Entered = {
 	reading: Reading,
@@ -119,6 +192,14 @@ export type Execution = {
 	waitingFor: string | null,
 	/**  Its result was taken from the run that this one continues. */
 	reused: boolean,
+	/**  Its result was taken from a pin. */
+	pinned: boolean,
+};
+
+/**  The setting that holds an expression, or the list of ports that does. */
+export type ExpressionPlace = {
+	node: string,
+	key: string,
 };
 
 export type Failure = {
@@ -184,6 +265,16 @@ export type Header = {
 	inputs: Declared[],
 	outputs: Declared[],
 	grants: GrantView[],
+	/**  The nodes whose outputs are pinned. */
+	pinned: string[],
+};
+
+export type HistoryEntry = {
+	at: number | null,
+	message: string,
+	/**  `None` for a firing that was skipped. */
+	executionNumber: number | null,
+	runId: string | null,
 };
 
 export type Inbox = {
@@ -247,6 +338,8 @@ export type LaneView = {
 	enters: string[],
 };
 
+export type Language = "twig" | "expression" | "path";
+
 export type LibraryEntry = {
 	id: string,
 	name: string,
@@ -269,11 +362,41 @@ export type LogLevel = "debug" | "info" |
 /**  Meant for the user to see, not only for the log. */
 "notice" | "warning" | "error";
 
+export type LogLine = {
+	at: number,
+	nodeId: string,
+	execution: number,
+	level: LogLevel,
+	message: string,
+};
+
+export type LogPage = {
+	lines: LogLine[],
+	/**  Of the lines that match, on all pages. */
+	total: number,
+};
+
 export type Look = {
 	icon: string,
 	/**  A CSS colour. */
 	color: string,
 };
+
+/**  A loop over a list that is under way. */
+export type LoopProgress = {
+	nodeId: string,
+	done: number,
+	total: number,
+	/**  At the pace so far. `None` until an item is done. */
+	leftMs: number | null,
+};
+
+export type LoopView = {
+	head: string,
+	body: string[],
+};
+
+export type MenuEntry = { type: "command"; id: string; label: string; accelerator: string | null; enabled: boolean } | { type: "submenu"; label: string; entries: MenuEntry[] } | { type: "separator" };
 
 export type Move = {
 	node: string,
@@ -293,10 +416,20 @@ export type NodeForm = {
 	title: string,
 	typeName: string,
 	description: string,
+	pinnable: boolean,
 	groups: FieldGroup[],
 	inputs: PortSetting[],
 	outputs: PortSetting[],
 };
+
+/**  The part that a node plays, which gives it its shape. */
+export type NodeKind = "plain" | "start" | "terminal" | "gateway" | 
+/**  It goes through a list. */
+"loop" | 
+/**  It is wired as a tool and as nothing else, so it runs only when it is called. */
+"tool" | 
+/**  It runs another workflow. */
+"call";
 
 export type NodeProgress = {
 	nodeId: string,
@@ -377,6 +510,7 @@ export type NodeView = {
 	title: string,
 	subtitle: string,
 	look: Look,
+	kind: NodeKind,
 	body: NodeBody,
 	inputs: PortView[],
 	outputs: PortView[],
@@ -454,6 +588,12 @@ export type ParameterDraft = {
 	processorDefault: string,
 };
 
+export type PartChange = {
+	key: string,
+	kind: ChangeKind,
+	settings: SettingChange[],
+};
+
 export type Place = { type: "workflow" } | 
 /**  `field` is the key of a setting, and `row` an index into it where it is a list of ports. */
 { type: "node"; node: string; field: string | null; row: number | null } | { type: "edge"; edge: string } | { type: "declared"; side: Direction; index: number };
@@ -505,6 +645,8 @@ export type PortView = {
 	declarable: boolean,
 	/**  Its name among the workflow's inputs or outputs. */
 	declaredAs: string | null,
+	/**  The list of the node's own that holds it, and its place there. */
+	listed: [PortList, number] | null,
 };
 
 export type Problem = {
@@ -568,6 +710,19 @@ export type Retention = {
 	megabytes: number | null,
 };
 
+export type RoundStep = {
+	progress: NodeProgress,
+	/**  `None` if the node did not run in this round. */
+	execution: number | null,
+};
+
+/**  One round of the innermost loop that a node is in. */
+export type RoundView = {
+	/**  Counted from 0 in each loop, outermost first. */
+	rounds: number[],
+	steps: RoundStep[],
+};
+
 /**  What pressing Run leads to. */
 export type RunForm = { type: "ready"; fields: InputField[] } | { type: "invalid"; errors: Problem[] };
 
@@ -610,10 +765,43 @@ export type SaveOutcome = { type: "saved"; update: Update } |
 /**  The linked file is no longer as Runnel last saw it, and was left alone. */
 { type: "fileChanged"; path: string };
 
+export type SchedulePreview = {
+	words: string,
+	nextRun: number | null,
+	/**  The next five times, as the clock in its time zone shows them. */
+	nextTimes: string[],
+	problem: TriggerProblem | null,
+};
+
+export type SecretEntry = {
+	name: string,
+	source: SecretSource,
+	variable: string,
+	/**  The names of the workflows that refer to it. */
+	usedBy: string[],
+};
+
+export type SecretList = {
+	/**  Why no secret can be stored here. */
+	keychainProblem: string | null,
+	secrets: SecretEntry[],
+};
+
+export type SecretSource = "environment" | "keychain" | "missing";
+
 export type SelectOption = {
 	value: string,
 	label: string,
 };
+
+/**  Each side is `None` where the setting is not set. */
+export type SettingChange = {
+	label: string,
+	before: string | null,
+	after: string | null,
+};
+
+export type ShellEvent = { type: "command"; id: string } | { type: "filesOver"; over: boolean } | { type: "filesDropped"; paths: string[] };
 
 /**  A workflow in miniature. */
 export type Sketch = {
@@ -627,7 +815,52 @@ export type SketchNode = {
 	look: Look,
 };
 
+export type Suggestion = {
+	label: string,
+	/**  Its last value, or its parameters. */
+	detail: string,
+	isCallable: boolean,
+};
+
 export type Theme = "system" | "light" | "dark";
+
+export type Timeline = {
+	/**  When the last step ended, or now. */
+	end: number,
+	/**  In the order in which the nodes first started. */
+	rows: TimelineRow[],
+};
+
+export type TimelineRow = {
+	nodeId: string,
+	bars: Bar[],
+};
+
+export type Trial = { type: "value"; page: ValuePage } | 
+/**  It parses, and there is nothing to try it on yet. */
+{ type: "noData" } | 
+/**  `from` and `to` count UTF-16 units, as the window does. */
+{ type: "fault"; message: string; from: number; to: number; parses: boolean };
+
+export type TriggerProblem = {
+	code: string,
+	message: string,
+};
+
+/**  Times are Unix milliseconds. */
+export type TriggerReport = {
+	workflowId: string,
+	workflowName: string,
+	nodeId: string,
+	title: string,
+	isOn: boolean,
+	/**  The draft has it otherwise than the saved version, which is what fires. */
+	isUnsaved: boolean,
+	plan: SchedulePreview,
+	lastRun: number | null,
+	count: number,
+	history: HistoryEntry[],
+};
 
 /**  One for each kind of `Prompt`. */
 export type TypedAnswer = { kind: "yesOrNo"; yes: boolean } | 
@@ -654,16 +887,77 @@ export type ValueAddress = {
 	execution: number,
 	direction: Direction,
 	port: string,
+	/**  A JSON Pointer to a part of the value; empty for all of it. */
+	pointer: string,
+};
+
+/**  An item of a list, or a member of an object. */
+export type ValueEntry = {
+	key: string,
+	pointer: string,
+	kind: ValueKind,
+	length: number,
+	preview: string,
+};
+
+export type ValueKind = "text" | "list" | "object" | 
+/**  A number, a boolean or null. */
+"scalar";
+
+export type ValueMatch = {
+	pointer: string,
+	/**  Where a page of that text must start to show the match. */
+	offset: number,
+	before: string,
+	found: string,
+	after: string,
+};
+
+export type ValueMatches = {
+	/**  The first few hundred. */
+	matches: ValueMatch[],
+	total: number,
 };
 
 /**  A part of a value as text: a string as it is, anything else as indented JSON. */
 export type ValuePage = {
 	text: string,
-	isJson: boolean,
+	kind: ValueKind,
+	/**  Of the whole value: its bytes, items or members. */
+	length: number,
 	/**  Where the next page starts, if there is one. */
 	nextOffset: number | null,
-	totalBytes: number,
 };
 
-export type Widget = { type: "line" } | { type: "prose" } | { type: "code" } | { type: "toggle" } | { type: "choice"; options: SelectOption[] };
+export type ValueRow = {
+	index: number,
+	cells: string[],
+};
+
+export type ValueTable = {
+	columns: string[],
+	rows: ValueRow[],
+	/**  Of the rows that match, on all pages. */
+	total: number,
+};
+
+export type VersionEntry = {
+	number: number,
+	/**  Unix milliseconds. */
+	savedAt: number | null,
+};
+
+export type Wanted = 
+/**  With an empty path, the variables and functions. */
+{ type: "members"; path: string[] } | { type: "filters" };
+
+export type Widget = { type: "line" } | { type: "prose" } | { type: "code" } | { type: "toggle" } | { type: "choice"; options: SelectOption[] } | { type: "expression"; language: Language } | 
+/**  The control that the schema's `x-widget` names. Where the UI has none of that name, `plain` is drawn. */
+{ type: "named"; name: string; plain: Widget };
+
+export type WorkflowGrants = {
+	workflowId: string,
+	workflowName: string,
+	grants: GrantView[],
+};
 

@@ -1,10 +1,27 @@
 // The one door to Rust: no other folder imports Tauri.
 import { Channel } from "@tauri-apps/api/core";
 import { open, save } from "@tauri-apps/plugin-dialog";
-import type { FileKind, Refusal } from "./bindings";
+import { commands, type FileKind, type Refusal } from "./bindings";
 
 export type * from "./bindings";
-export { commands as backend } from "./bindings";
+
+/** An answer that is too large for one message names a parcel, which is fetched in parts. */
+async function unpacked(answer: unknown): Promise<unknown> {
+  if (typeof answer !== "object" || answer === null || !("$parcel" in answer)) return answer;
+  const next = () => commands.nextPart(Number(answer.$parcel));
+  let json = "";
+  for (let part = await next(); part !== null; part = await next()) json += part;
+  return JSON.parse(json);
+}
+
+type Command = (...parameters: never[]) => Promise<unknown>;
+
+export const backend = Object.fromEntries(
+  Object.entries<Command>(commands).map(([name, call]): [string, Command] => [
+    name,
+    (...parameters) => call(...parameters).then(unpacked),
+  ]),
+) as typeof commands;
 
 export function channel<Message>(onMessage: (message: Message) => void): Channel<Message> {
   return new Channel(onMessage);
@@ -23,6 +40,6 @@ export function chooseFileToOpen(): Promise<string | null> {
   return open({ title: "Open a workflow" });
 }
 
-export function chooseFileToWrite(title: string, kind: FileKind): Promise<string | null> {
+export function chooseFileToWrite(title: string, kind: Pick<FileKind, "suggestedName">): Promise<string | null> {
   return save({ title, defaultPath: kind.suggestedName });
 }

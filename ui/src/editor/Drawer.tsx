@@ -1,3 +1,4 @@
+import { drawerTabs } from "../app/extensions";
 import { IconButton } from "../kit/Button";
 import { Tabs } from "../kit/controls";
 import { count } from "../kit/format";
@@ -6,10 +7,12 @@ import { Empty, Pill } from "../kit/layout";
 import { RunList } from "../runs/RunList";
 import { ProblemList } from "./Problems";
 import { useEditor } from "./state";
+import { useShownTabs } from "./useShownTabs";
 
 export function Drawer() {
   const drawer = useEditor((state) => state.drawer);
   const problems = useEditor((state) => state.problems);
+  const tabs = useShownTabs(drawerTabs);
   const errors = problems.filter((problem) => problem.isError).length;
   const warnings = problems.length - errors;
   const problemsLabel = (
@@ -26,10 +29,7 @@ export function Drawer() {
         <Tabs
           current={drawer}
           onPick={(tab) => useEditor.setState({ drawer: tab === drawer ? null : tab })}
-          tabs={[
-            { id: "problems", label: problemsLabel },
-            { id: "runs", label: "Past runs" },
-          ]}
+          tabs={[{ id: "problems", label: problemsLabel }, { id: "runs", label: "Past runs" }, ...tabs]}
         />
         <span className="grow" />
         {drawer && (
@@ -38,6 +38,7 @@ export function Drawer() {
       </header>
       {drawer && (
         <div className="scroll">
+          {tabs.map(({ id, Panel }) => id === drawer && <Panel key={id} />)}
           {drawer === "runs" && <RunList />}
           {drawer === "problems" && problems.length > 0 && <ProblemList problems={problems} />}
           {drawer === "problems" && problems.length === 0 && (

@@ -1,3 +1,4 @@
+import { sideTabs } from "../app/extensions";
 import type { EdgeView } from "../backend";
 import { Button } from "../kit/Button";
 import { Tabs } from "../kit/controls";
@@ -12,11 +13,13 @@ import { NodeSettings } from "./forms/NodeSettings";
 import { WorkflowSettings } from "./forms/WorkflowSettings";
 import { ProblemCallouts } from "./Problems";
 import { onlyNode, useEditor } from "./state";
+import { useShownTabs } from "./useShownTabs";
 
 export function SidePanel() {
   const selection = useEditor((state) => state.selection);
   const chosenTab = useEditor((state) => state.sideTab);
   const showsPast = useRun((state) => state.pastGraph !== null);
+  const tabs = useShownTabs(sideTabs);
   const key = onlyNode(selection);
   const node = useShownGraph().nodes.get(key ?? "");
   const hasSelection = selection.nodes.size + selection.edges.size > 0;
@@ -34,11 +37,13 @@ export function SidePanel() {
           tabs={[
             ...(showsPast ? [] : [{ id: "settings" as const, label: "Settings" }]),
             { id: "run", label: "Results" },
+            ...(showsPast ? [] : tabs),
           ]}
         />
       </header>
       <div className="scroll" key={`${tab} ${key}`}>
         {tab === "settings" && <Settings />}
+        {tabs.map(({ id, Panel }) => id === tab && <Panel key={id} />)}
         {tab === "run" && (node ? <NodeRun node={node} /> : <RunOverview />)}
       </div>
     </aside>

@@ -28,8 +28,8 @@ interface EditorState {
   jump: Place | null;
   paletteOpen: boolean;
   sideOpen: boolean;
-  sideTab: "settings" | "run";
-  drawer: "problems" | "runs" | null;
+  sideTab: string;
+  drawer: string | null;
   dialog: EditorDialog | null;
 }
 
@@ -51,6 +51,7 @@ export const useEditor = create<EditorState>(() => ({
     inputs: [],
     outputs: [],
     grants: [],
+    pinned: [],
   },
   graph: emptyGraph,
   ...indexProblems([]),

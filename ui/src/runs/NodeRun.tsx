@@ -1,4 +1,5 @@
 import { useCallback, useState } from "react";
+import { executionSections } from "../app/extensions";
 import { useLoaded } from "../app/useLoaded";
 import type { PortValue, PortView } from "../backend";
 import { backend, type Execution, type LogLevel, type NodeProgress, type NodeView } from "../backend";
@@ -73,6 +74,8 @@ function Report({ runId, node, progress }: { runId: string; node: NodeView; prog
         {execution?.errorRouted && <p className="hint">The failure went down the error wire, and the run went on.</p>}
       </Section>
       <RunQuestions node={node.key} />
+      {execution &&
+        executionSections.map((Extra, index) => <Extra key={index} runId={runId} node={node} execution={execution} />)}
       {execution && <Details key={execution.number} execution={execution} node={node} />}
     </div>
   );

@@ -46,12 +46,12 @@ export function ValueView({ value: { port, origin, address, firstPage }, name }:
         <span className="hint grow truncate">{originText(origin, graph)}</span>
         <IconButton small icon="content-copy" label={`Copy ${name ?? port}`} onClick={copy} />
       </div>
-      <pre className={firstPage.isJson ? "json" : ""} data-empty="Empty text">
+      <pre className={firstPage.kind === "text" ? "" : "json"} data-empty="Empty text">
         {text}
       </pre>
       {next !== null && (
         <Button small look="ghost" onClick={() => showMore(next)}>
-          Show more ({Math.ceil((firstPage.totalBytes - next) / 1024).toLocaleString("en")} KB left)
+          Show more
         </Button>
       )}
     </div>

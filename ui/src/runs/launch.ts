@@ -13,7 +13,7 @@ function show(runId: string) {
 /** A field left empty is not sent, so the node's own value applies. */
 export async function startRun(typed: Record<string, string>) {
   const given = Object.entries(typed).flatMap(([name, text]) => (text === "" ? [] : [{ name, text }]));
-  const runId = await inTurn((id) => backend.startRun(id, given, null));
+  const runId = await inTurn((id) => backend.startRun(id, null, given, null));
   useRun.setState({ asking: null, typed });
   show(runId);
 }
@@ -27,7 +27,7 @@ async function ifRunnable(launch: (fields: InputField[]) => Promise<void>) {
   if (launching) return;
   launching = true;
   await attempt("The run did not start", async () => {
-    const form = await inTurn(backend.runForm);
+    const form = await inTurn((id) => backend.runForm(id, null));
     if (form.type === "ready") await launch(form.fields);
     else useEditor.setState({ dialog: { type: "refused", title: "Not run", errors: form.errors } });
   });
@@ -46,7 +46,7 @@ export function continueRun(grant?: string) {
   leavePastRun();
   return ifRunnable(async () => {
     if (grant) await change((id) => backend.setGranted(id, grant, true));
-    show(await inTurn((id) => backend.startRun(id, [], run.runId)));
+    show(await inTurn((id) => backend.startRun(id, null, [], run.runId)));
   });
 }
 

@@ -44,7 +44,7 @@ export function hasEnded({ status }: RunSummary): boolean {
 let followed: object | null = null;
 let shownOnDraft: string | null = null;
 
-function showProgress({ run, nodes }: RunProgress) {
+function showProgress({ run, nodes }: RunProgress, isWhole: boolean) {
   const known = useRun.getState().nodes;
   const kept = nodes.map((node) => {
     const before = known.get(node.nodeId);
@@ -53,7 +53,7 @@ function showProgress({ run, nodes }: RunProgress) {
   });
   const isNews = kept.some(([key, node]) => node !== known.get(key));
   if (isNews || JSON.stringify(run) !== JSON.stringify(useRun.getState().run))
-    useRun.setState({ run, nodes: new Map(kept) });
+    useRun.setState({ run, nodes: new Map([...(isWhole ? [] : known), ...kept]) });
 }
 
 /** Shows a run, and keeps showing its progress until it ends. */
@@ -66,10 +66,12 @@ export function followRun(runId: string, pastGraph: Graph | null = null) {
     while (followed === ticket) {
       // A message can arrive after the answer, which is newer.
       let answered = false;
-      const updates = channel<RunProgress>((progress) => followed === ticket && !answered && showProgress(progress));
+      const updates = channel<RunProgress>(
+        (progress) => followed === ticket && !answered && showProgress(progress, false),
+      );
       const progress = await backend.followRun(runId, updates);
       answered = true;
-      if (followed === ticket) showProgress(progress);
+      if (followed === ticket) showProgress(progress, true);
       if (hasEnded(progress.run)) return;
       await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
     }

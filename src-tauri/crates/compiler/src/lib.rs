@@ -6,6 +6,7 @@
 mod calls;
 mod error;
 mod graph;
+pub mod insight;
 pub mod interface;
 mod lints;
 mod loops;

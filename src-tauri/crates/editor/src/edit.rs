@@ -3,7 +3,9 @@ use runnel_model::{Catalog, Direction, Document};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{Entered, Keys, PortList, interface, nodes, port_lists, ports, stand_ins, wires};
+use crate::{
+    Entered, Keys, LooseEnd, PortList, attaching, clipboard, interface, nodes, port_lists, ports, stand_ins, wires,
+};
 
 const MAX_NAME_LENGTH: usize = 255;
 
@@ -37,23 +39,107 @@ pub enum DeclaredDetail {
 #[derive(Debug, Clone, PartialEq, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Edit {
-    SetName { name: String },
-    SetDescription { description: String },
-    AddNode { node_type: String, at: Point },
-    MoveNodes { moves: Vec<Move> },
-    RenameNode { node: String, title: String },
-    ReplaceNodeType { node: String, node_type: String },
-    Remove { nodes: Vec<String>, edges: Vec<String> },
-    Connect { from: PortRef, to: PortRef },
-    SetConfig { node: String, key: String, value: Entered },
-    SetExposure { side: Direction, port: PortRef, exposed: bool },
-    AddListedPort { node: String, list: PortList },
-    SetListedPort { node: String, list: PortList, index: u32, key: String, value: Entered },
-    MoveListedPort { node: String, list: PortList, index: u32, to: u32 },
-    RemoveListedPort { node: String, list: PortList, index: u32 },
-    Declare { side: Direction, port: PortRef },
-    SetDeclared { side: Direction, index: u32, detail: DeclaredDetail },
-    Undeclare { side: Direction, index: u32 },
+    SetName {
+        name: String,
+    },
+    SetDescription {
+        description: String,
+    },
+    AddNode {
+        node_type: String,
+        at: Point,
+    },
+    /// A new node, wired to `port`, which is on that `side` of its own node.
+    AddWired {
+        node_type: String,
+        at: Point,
+        side: Direction,
+        port: PortRef,
+    },
+    /// A new node, through which the wire then passes.
+    AddOnWire {
+        node_type: String,
+        at: Point,
+        edge: String,
+    },
+    PutOnWire {
+        node: String,
+        edge: String,
+    },
+    /// `text` is a workflow's JSON.
+    Paste {
+        text: String,
+        at: Point,
+    },
+    MoveNodes {
+        moves: Vec<Move>,
+    },
+    RenameNode {
+        node: String,
+        title: String,
+    },
+    ReplaceNodeType {
+        node: String,
+        node_type: String,
+    },
+    Remove {
+        nodes: Vec<String>,
+        edges: Vec<String>,
+    },
+    Connect {
+        from: PortRef,
+        to: PortRef,
+    },
+    Reconnect {
+        edge: String,
+        from: PortRef,
+        to: PortRef,
+    },
+    SetConfig {
+        node: String,
+        key: String,
+        value: Entered,
+    },
+    SetExposure {
+        side: Direction,
+        port: PortRef,
+        exposed: bool,
+    },
+    AddListedPort {
+        node: String,
+        list: PortList,
+    },
+    SetListedPort {
+        node: String,
+        list: PortList,
+        index: u32,
+        key: String,
+        value: Entered,
+    },
+    MoveListedPort {
+        node: String,
+        list: PortList,
+        index: u32,
+        to: u32,
+    },
+    RemoveListedPort {
+        node: String,
+        list: PortList,
+        index: u32,
+    },
+    Declare {
+        side: Direction,
+        port: PortRef,
+    },
+    SetDeclared {
+        side: Direction,
+        index: u32,
+        detail: DeclaredDetail,
+    },
+    Undeclare {
+        side: Direction,
+        index: u32,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -78,6 +164,12 @@ pub enum EditError {
     AlreadyWired,
     #[error("\"{output}\" gives {gives}, but \"{input}\" takes {takes}.")]
     LanesDiffer { output: String, gives: String, input: String, takes: String },
+    #[error("{node} has no {side} that fits \"{port}\".", side = side.singular())]
+    NoFittingPort { node: String, side: Direction, port: String },
+    #[error("The clipboard holds no nodes. Copy some, or the JSON of a workflow, first.")]
+    NothingToPaste,
+    #[error("These nodes cannot become a workflow of their own: {0}.")]
+    NotExtractable(String),
     #[error("This node's type has no such list of ports.")]
     NoPortList,
     #[error("A port needs a name.")]
@@ -96,6 +188,7 @@ impl Edit {
             let node = find(key)?;
             if node.id() == key { Ok(node) } else { Err(EditError::NoOwnId(node.describe())) }
         };
+        let find_edge = |key: &str| keys.edges.iter().position(|known| known == key).ok_or(EditError::Gone("wire"));
         let list_of = |key: &str, list: &PortList| port_lists::Listed::of(find(key)?, catalog, *list);
 
         let mut after = before.clone();
@@ -111,7 +204,25 @@ impl Edit {
             Self::SetDescription { description } => {
                 document.map_mut().insert("description".to_owned(), description.as_str().into());
             }
-            Self::AddNode { node_type, at } => nodes::add(document, catalog, node_type, *at)?,
+            Self::AddNode { node_type, at } => _ = nodes::add(document, catalog, node_type, *at)?,
+            Self::AddWired { node_type, at, side, port } => {
+                find_named(&port.node)?;
+                let added = nodes::add(document, catalog, node_type, *at)?;
+                LooseEnd::at(before, catalog, *side, port)?.attach(document, catalog, added)?;
+            }
+            Self::AddOnWire { node_type, at, edge } => {
+                let added = nodes::add(document, catalog, node_type, *at)?;
+                attaching::insert(document, catalog, added, find_edge(edge)?)?;
+            }
+            Self::PutOnWire { node, edge } => {
+                attaching::insert(document, catalog, find_named(node)?.index, find_edge(edge)?)?
+            }
+            Self::Paste { text, at } => clipboard::paste(document, text, *at)?,
+            Self::Reconnect { edge, from, to } => {
+                let (source, target, moved) = (find_named(&from.node)?, find_named(&to.node)?, find_edge(edge)?);
+                wires::retain(document, |edge| edge.index != moved);
+                wires::connect(document, catalog, (source, &from.port), (target, &to.port))?;
+            }
             Self::MoveNodes { moves } => {
                 for Move { node, to } in moves {
                     nodes::move_to(document, find(node)?, *to);
@@ -147,12 +258,26 @@ impl Edit {
         if is_deeper_than(after.json(), MAX_DEPTH) { Err(EditError::TooDeep) } else { Ok(after) }
     }
 
+    /// The node type that it brings into the workflow.
+    pub fn node_type(&self) -> Option<&str> {
+        match self {
+            Self::AddNode { node_type, .. }
+            | Self::AddWired { node_type, .. }
+            | Self::AddOnWire { node_type, .. }
+            | Self::ReplaceNodeType { node_type, .. } => Some(node_type),
+            _ => None,
+        }
+    }
+
     /// What the undo button says of it.
     pub fn label(&self) -> &'static str {
         match self {
             Self::SetName { .. } => "Rename the workflow",
             Self::SetDescription { .. } => "Change the description",
-            Self::AddNode { .. } => "Add a node",
+            Self::AddNode { .. } | Self::AddWired { .. } | Self::AddOnWire { .. } => "Add a node",
+            Self::PutOnWire { .. } => "Put a node on a wire",
+            Self::Paste { .. } => "Paste",
+            Self::Reconnect { .. } => "Move a wire",
             Self::MoveNodes { .. } => "Move",
             Self::RenameNode { .. } => "Rename a node",
             Self::ReplaceNodeType { .. } => "Replace a node's type",

@@ -8,21 +8,29 @@ use crate::keys::first_free;
 use crate::tree::{Object, config_mut, data_mut, list_at, node_mut, object_at, put, retain};
 use crate::{EditError, Keys, Point, interface, wires};
 
-pub(crate) fn add(document: &mut Document, catalog: &Catalog, node_type: &str, at: Point) -> Result<(), EditError> {
+/// An id that a leftover wire or entry still names would hand that to a new node, so it counts too.
+pub(crate) fn ids_in_use(document: &Document) -> impl Iterator<Item = &str> {
+    let ends = document.edges().flat_map(|edge| [edge.source(), edge.target()]);
+    let bound = Direction::BOTH.into_iter().flat_map(|side| document.interface(side).map(|entry| entry.node_id()));
+    document.nodes().map(|node| node.id()).chain(ends).chain(bound)
+}
+
+pub(crate) fn free_title(document: &Document, wanted: &str) -> String {
+    let taken: HashSet<_> = document.nodes().map(|node| node.title()).collect();
+    let numbered = |number| if number == 1 { wanted.to_owned() } else { format!("{wanted} {number}") };
+    first_free(numbered, |title| taken.contains(title))
+}
+
+/// Gives the new node's index.
+pub(crate) fn add(document: &mut Document, catalog: &Catalog, node_type: &str, at: Point) -> Result<usize, EditError> {
     let definition = catalog.definition(node_type).ok_or_else(|| EditError::UnknownNodeType(node_type.to_owned()))?;
     let metadata = &definition.metadata;
 
-    // An id that a leftover wire or entry still names would hand that to the new node.
-    let ends = document.edges().flat_map(|edge| [edge.source(), edge.target()]);
-    let bound = Direction::BOTH.into_iter().flat_map(|side| document.interface(side).map(|entry| entry.node_id()));
-    let taken: HashSet<&str> = document.nodes().map(|node| node.id()).chain(ends).chain(bound).collect();
+    let taken: HashSet<&str> = ids_in_use(document).collect();
     // A hyphen could make a handle's marker part of the id (EDGE-1).
     let stem = node_type.replace('-', "_");
     let id = first_free(|number| format!("{stem}.{number}"), |id| taken.contains(id));
-    let label = first_free(
-        |number| if number == 1 { metadata.name.clone() } else { format!("{} {number}", metadata.name) },
-        |label| document.nodes().any(|node| node.title() == label),
-    );
+    let label = free_title(document, &metadata.name);
     // Other defaults stay with the node type, but FlowDrop's editor draws these ports from the node's own config.
     let is_port_list = |key: &str, value: &Value| reserved::CONFIG_ONLY.contains(&key) && !items(value).is_empty();
     let config: Object = metadata.config.clone().into_iter().filter(|(key, value)| is_port_list(key, value)).collect();
@@ -32,7 +40,7 @@ pub(crate) fn add(document: &mut Document, catalog: &Catalog, node_type: &str, a
         "position": at,
         "data": {"label": label, "config": config, "metadata": {"node_type_id": node_type}},
     }));
-    Ok(())
+    Ok(document.nodes().len() - 1)
 }
 
 pub(crate) fn move_to(document: &mut Document, node: NodeRef<'_>, to: Point) {

@@ -1,9 +1,9 @@
 use runnel_model::{Catalog, Direction, Document, EdgeRef, NodeRef, Port, handle, lanes};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::keys::free_name;
 use crate::tree::{self, as_object, list_at};
-use crate::{EditError, ports_of};
+use crate::{EditError, PortRef, ports_of};
 
 type End<'a> = (NodeRef<'a>, &'a str);
 
@@ -28,6 +28,21 @@ pub(crate) fn connect(document: &mut Document, catalog: &Catalog, from: End<'_>,
     Ok(())
 }
 
+/// As `connect`, between nodes that are named by their ids.
+pub(crate) fn connect_named(
+    document: &mut Document,
+    catalog: &Catalog,
+    from: &PortRef,
+    to: &PortRef,
+) -> Result<(), EditError> {
+    let copy = |port: &PortRef| {
+        document.node(&port.node).map(|node| (node.index, node.json.clone())).ok_or(EditError::Gone("node"))
+    };
+    let (source, target) = (copy(from)?, copy(to)?);
+    let [source, target] = [&source, &target].map(|(index, json)| NodeRef { index: *index, json });
+    connect(document, catalog, (source, &from.port), (target, &to.port))
+}
+
 /// `None` on a placeholder, whose ports nobody can vouch for.
 fn shown_port(catalog: &Catalog, (node, id): End<'_>, side: Direction) -> Result<Option<Port>, EditError> {
     if catalog.instance(node).is_none() {
@@ -39,16 +54,28 @@ fn shown_port(catalog: &Catalog, (node, id): End<'_>, side: Direction) -> Result
 }
 
 pub(crate) fn add(document: &mut Document, (source, output): End<'_>, (target, input): End<'_>) {
-    let (source, target) = (source.id(), target.id());
+    add_like(document, &json!({}), (source.id(), output), (target.id(), input));
+}
+
+/// Between nodes that are named by their ids, and with all else that the edge `like` holds.
+pub(crate) fn add_like(
+    document: &mut Document,
+    like: &Value,
+    (source, output): (&str, &str),
+    (target, input): (&str, &str),
+) {
     // Named after its ends, so that wires added in two copies of a file merge without a clash.
     let id = free_name(&format!("{source}.{output}--{target}.{input}"), |id| document.edges().any(|e| e.id() == id));
-    list_at(document.map_mut(), "edges").push(json!({
-        "id": id,
-        "source": source,
-        "target": target,
-        "sourceHandle": handle(source, Direction::Output, output),
-        "targetHandle": handle(target, Direction::Input, input),
-    }));
+    let mut edge = like.clone();
+    let ends = [
+        ("id", id),
+        ("source", source.to_owned()),
+        ("target", target.to_owned()),
+        ("sourceHandle", handle(source, Direction::Output, output)),
+        ("targetHandle", handle(target, Direction::Input, input)),
+    ];
+    as_object(&mut edge).extend(ends.map(|(key, value)| (key.to_owned(), value.into())));
+    list_at(document.map_mut(), "edges").push(edge);
 }
 
 pub(crate) fn retain(document: &mut Document, keep: impl Fn(EdgeRef<'_>) -> bool) {

@@ -16,6 +16,7 @@ pub mod php;
 mod program;
 mod syntax;
 mod value;
+pub mod vocabulary;
 
 pub use engine::Engine;
 pub use error::{Error, Stage};

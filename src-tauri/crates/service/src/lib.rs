@@ -40,6 +40,7 @@ pub struct Service {
     runtime: Runtime,
     catalogs: catalog::Catalogs,
     plans: runs::PlanCache,
+    values: runs::ValueCache,
     tokio: Background,
 }
 
@@ -63,6 +64,7 @@ impl Service {
             runtime: Runtime::new(store.clone(), registry, tokio.handle().clone()),
             store,
             plans: runs::PlanCache::default(),
+            values: runs::ValueCache::default(),
             tokio: Background { handle: tokio.handle().clone(), runtime: Some(tokio) },
         })
     }

@@ -7,6 +7,7 @@ import { edit } from "../edits";
 import { FieldProblems } from "../Problems";
 import { useEditor } from "../state";
 import { DraftText } from "./DraftText";
+import { widgets } from "./widgets";
 
 /** Scrolls the element into view and puts the cursor in it when the user jumps to a problem there. */
 export function useJumpTarget(isHere: (place: Place) => boolean) {
@@ -35,7 +36,8 @@ interface ControlProps {
 
 /** With no `id`, no label points at the control, and it names itself. */
 export function Control({ field, toEdit, id, invalid, whenDone }: ControlProps) {
-  const { widget, reading, text } = field;
+  const { reading, text } = field;
+  const widget = field.widget.type === "named" ? field.widget.plain : field.widget;
   const label = id ? undefined : field.label;
   const editFor = (entered: string) => toEdit({ reading, text: entered });
   if (widget.type === "toggle") {
@@ -70,11 +72,32 @@ export function Control({ field, toEdit, id, invalid, whenDone }: ControlProps) 
   );
 }
 
-export function FieldView({ node, field, problems }: { node: string; field: Field; problems: Problem[] }) {
+interface FieldViewProps {
+  node: string;
+  field: Field;
+  siblings: Field[];
+  problems: Problem[];
+}
+
+export function FieldView({ node, field, siblings, problems }: FieldViewProps) {
   const id = useId();
   const element = useJumpTarget((place) => place.type === "node" && place.node === node && place.field === field.key);
   const toEdit = (value: Entered): Edit => ({ type: "setConfig", node, key: field.key, value });
-  const control = <Control field={field} toEdit={toEdit} id={id} invalid={problems.some(({ isError }) => isError)} />;
+  const workflowId = useEditor((state) => state.header.id);
+  const invalid = problems.some(({ isError }) => isError);
+  const plain = <Control field={field} toEdit={toEdit} id={id} invalid={invalid} />;
+  const Named =
+    field.widget.type === "named" && Object.hasOwn(widgets, field.widget.name) ? widgets[field.widget.name] : undefined;
+  const editFor = (text: string) => toEdit({ reading: field.reading, text });
+  const control = Named ? (
+    <Named
+      {...{ field, id, workflowId, node, siblings, invalid, plain }}
+      toEdit={editFor}
+      onChange={(text) => edit(editFor(text))}
+    />
+  ) : (
+    plain
+  );
   const isToggle = field.widget.type === "toggle";
   return (
     <div className="field" ref={element} data-field={field.key}>

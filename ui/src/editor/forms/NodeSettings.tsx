@@ -34,10 +34,13 @@ export function NodeSettings() {
 function Form({ form, problems }: { form: NodeForm; problems: Problem[] }) {
   const { node } = form;
   const problemsAt = (item: FormItem) => problems.filter((problem) => fieldOf(problem) === keyOf(item));
+  const fields = form.groups
+    .flatMap((group) => group.fields)
+    .flatMap((item) => (item.type === "field" ? [item.field] : []));
   const onFields = new Set(form.groups.flatMap((group) => group.fields).flatMap(problemsAt));
   const draw = (item: FormItem) =>
     item.type === "field" ? (
-      <FieldView key={keyOf(item)} node={node} field={item.field} problems={problemsAt(item)} />
+      <FieldView key={keyOf(item)} node={node} field={item.field} siblings={fields} problems={problemsAt(item)} />
     ) : (
       <PortListEditor key={keyOf(item)} node={node} item={item} problems={problemsAt(item)} />
     );

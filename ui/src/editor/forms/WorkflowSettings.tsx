@@ -1,3 +1,4 @@
+import { workflowSections } from "../../app/extensions";
 import { backend, type Declared, type DeclaredDetail, type Direction, type Edit, type Problem } from "../../backend";
 import { Button, IconButton } from "../../kit/Button";
 import { Labelled, SwitchRow } from "../../kit/controls";
@@ -32,6 +33,9 @@ export function WorkflowSettings() {
       </Section>
       <DeclaredList side="input" entries={header.inputs} problems={problems} />
       <DeclaredList side="output" entries={header.outputs} problems={problems} />
+      {workflowSections.map((Extra, index) => (
+        <Extra key={index} />
+      ))}
       {header.grants.length > 0 && (
         <Section title="Allowed on this machine">
           {header.grants.map(({ grant, description }) => (

@@ -8,7 +8,7 @@ mod loops;
 mod pasted_keys;
 mod settings;
 mod timing;
-mod variables;
+pub(crate) mod variables;
 mod wires;
 
 use runnel_model::Diagnostic;

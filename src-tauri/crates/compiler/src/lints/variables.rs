@@ -76,7 +76,12 @@ fn renamed(text: &str, from: &str, to: &str) -> Option<String> {
 }
 
 /// The names in scope, or `None` where only a run can tell.
-fn supplied(subject: &Subject<'_>, graph: &Graph<'_>, instance: Instance<'_>, scope: Scope) -> Option<Vec<String>> {
+pub(crate) fn supplied(
+    subject: &Subject<'_>,
+    graph: &Graph<'_>,
+    instance: Instance<'_>,
+    scope: Scope,
+) -> Option<Vec<String>> {
     let Scope::Parameter(key) = scope else {
         return Some(instance.dynamic_ports(Direction::Input).map(|port| port.name.to_owned()).collect());
     };

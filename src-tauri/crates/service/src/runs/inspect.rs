@@ -60,13 +60,19 @@ impl Service {
                     plan.position(entry.node_id()).map(|node| run.latest_output(node, entry.port())).transpose()?;
                 outputs.extend(produced.flatten().map(|value| PortValue { port: entry.name().to_owned(), ..value }));
             }
+            self.values.keep_large(&outputs);
             Ok(outputs)
         })
     }
 
     /// With the execution of that number, or the newest.
     pub fn node_report(&self, run_id: &str, node_id: &str, execution: Option<u32>) -> Result<NodeReport> {
-        self.with_recording(run_id, |run| run.report(run.node(node_id)?, execution))
+        let mut report = self.with_recording(run_id, |run| run.report(run.node(node_id)?, execution))?;
+        if let Some(execution) = &mut report.execution {
+            execution.pinned = execution.reused && self.pinned_in(run_id)?.iter().any(|pinned| pinned == node_id);
+            self.values.keep_large(execution.inputs.iter().chain(&execution.outputs));
+        }
+        Ok(report)
     }
 
     /// Every node that could run, in execution order, each with its newest execution.
@@ -79,26 +85,44 @@ impl Service {
         })
     }
 
-    pub fn value_page(&self, address: &ValueAddress, offset: u32) -> Result<ValuePage> {
-        let value = self.with_recording(&address.run_id, |run| {
-            let Some((execution, result)) = run.execution(run.node(&address.node_id)?, address.execution)? else {
-                return Ok(None);
-            };
-            let values = match (address.direction, result) {
-                (Direction::Input, _) => {
-                    run.inputs(&execution)?.into_iter().map(|(port, _, value)| (port, value)).collect()
-                }
-                (Direction::Output, Some(result)) => run.outputs(&execution, &result)?,
-                (Direction::Output, None) => Vec::new(),
-            };
-            Ok(values.into_iter().find(|(port, _)| *port == address.port))
-        })?;
-        let (_, value) = value.ok_or_else(|| Error::NotFound(format!("value on \"{}\" in this run", address.port)))?;
-        Ok(page(&value, offset as usize))
+    pub(super) fn recorded_value(&self, address: &ValueAddress) -> Result<Shared> {
+        let ValueAddress { run_id, node_id, execution, direction, port, .. } = address;
+        let value = self.with_recording(run_id, |run| run.value(run.node(node_id)?, *execution, *direction, port))?;
+        value.ok_or_else(|| Error::NotFound(format!("value on \"{port}\" in this run")))
+    }
+
+    /// The last value other than null that passed a port. A loop's last turn gives no item, so it looks two back.
+    pub(crate) fn newest_value(
+        &self,
+        run_id: &str,
+        node_id: &str,
+        side: Direction,
+        port: &str,
+    ) -> Result<Option<Shared>> {
+        self.with_recording(run_id, |run| {
+            let node = run.node(node_id)?;
+            let finished = run.directory.get(node).map_or(0, |tally| tally.executions);
+            let mut values =
+                (finished.saturating_sub(2)..=finished).rev().map(|number| run.value(node, number, side, port));
+            values
+                .find(|value| !matches!(value, Ok(value) if value.as_ref().is_none_or(|value| value.is_null())))
+                .unwrap_or(Ok(None))
+        })
     }
 }
 
 impl Recording<'_> {
+    fn value(&mut self, node: usize, number: u32, side: Direction, port: &str) -> Result<Option<Shared>> {
+        let values = match (side, self.execution(node, number)?) {
+            (Direction::Input, Some((execution, _))) => {
+                self.inputs(&execution)?.into_iter().map(|(port, _, value)| (port, value)).collect()
+            }
+            (Direction::Output, Some((execution, Some(result)))) => self.outputs(&execution, &result)?,
+            _ => Vec::new(),
+        };
+        Ok(values.into_iter().find(|(name, _)| name == port).map(|(_, value)| value))
+    }
+
     fn report(&mut self, node: usize, number: Option<u32>) -> Result<NodeReport> {
         let tally = self.directory.get(node).unwrap_or_default();
         let newest = if matches!(tally.state, NodeState::Running | NodeState::Interrupted | NodeState::Waiting) {
@@ -137,6 +161,7 @@ impl Recording<'_> {
             duration_ms: result.is_some().then(|| millis(execution.duration)),
             retries: execution.retries,
             reused: execution.reused,
+            pinned: false,
             waiting_for,
             inputs: inputs
                 .into_iter()
@@ -176,7 +201,8 @@ impl Recording<'_> {
         value: Shared,
     ) -> PortValue {
         let (run_id, node_id, port) = (self.summary.run_id.clone(), self.plan.nodes[node].id.clone(), port.to_owned());
-        let address = ValueAddress { run_id, node_id, execution, direction, port: port.clone() };
+        let address =
+            ValueAddress { run_id, node_id, execution, direction, port: port.clone(), pointer: String::new() };
         PortValue { port, origin, address, first_page: page(&value, 0), value }
     }
 }

@@ -41,6 +41,8 @@ pub struct Launch {
     pub continues: Option<String>,
     /// Its completed nodes are not run again, and its inputs are used unless any are given (INT-10).
     pub snapshot: Option<Snapshot>,
+    /// Outputs that stand in for running their nodes. Only the editor's runs of a draft have any.
+    pub pins: Option<runnel_runtime::Seeds>,
     pub firing: Option<Firing>,
 }
 
@@ -70,6 +72,7 @@ impl Launch {
             path: None,
             continues: None,
             snapshot: None,
+            pins: None,
             firing: None,
         }
     }
@@ -127,7 +130,7 @@ impl Service {
             strategy,
             settings: Terms::settings_of(&plan),
             grants: [launch.grants, carried.unwrap_or_default()].concat(),
-            seeds: seeds.map(Arc::new),
+            seeds: seeds.or(launch.pins).map(Arc::new),
         };
         let start =
             Start { plan: Arc::new(plan), initial, terms, library_id: launch.library_id, continues: launch.continues };

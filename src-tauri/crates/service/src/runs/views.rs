@@ -4,6 +4,10 @@ use runnel_model::LogLevel;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+pub use super::rounds::{LoopProgress, RoundStep, RoundView};
+pub use super::timeline::{Bar, LogLine, LogPage, Timeline, TimelineRow};
+pub use super::values::{ValueEntry, ValueMatch, ValueMatches, ValueRow, ValueTable};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "lowercase")]
 pub enum RunStatus {
@@ -151,6 +155,8 @@ pub struct Execution {
     pub waiting_for: Option<String>,
     /// Its result was taken from the run that this one continues.
     pub reused: bool,
+    /// Its result was taken from a pin.
+    pub pinned: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -191,6 +197,8 @@ pub struct ValueAddress {
     pub execution: u32,
     pub direction: runnel_model::Direction,
     pub port: String,
+    /// A JSON Pointer to a part of the value; empty for all of it.
+    pub pointer: String,
 }
 
 /// A part of a value as text: a string as it is, anything else as indented JSON.
@@ -198,10 +206,21 @@ pub struct ValueAddress {
 #[serde(rename_all = "camelCase")]
 pub struct ValuePage {
     pub text: String,
-    pub is_json: bool,
+    pub kind: ValueKind,
+    /// Of the whole value: its bytes, items or members.
+    pub length: u32,
     /// Where the next page starts, if there is one.
     pub next_offset: Option<u32>,
-    pub total_bytes: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "lowercase")]
+pub enum ValueKind {
+    Text,
+    List,
+    Object,
+    /// A number, a boolean or null.
+    Scalar,
 }
 
 /// Something that a run waits for a person to answer.

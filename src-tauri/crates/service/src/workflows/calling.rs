@@ -1,8 +1,10 @@
 //! The workflows that a draft can call: those beside its file, and the saved ones of the library.
 
-use runnel_editor::Edit;
+use std::collections::HashSet;
+
+use runnel_editor::{Edit, LooseEnd, PortRef};
 use runnel_model::calls::NODE_TYPE_PREFIX;
-use runnel_model::{Catalog, Document, NodeRef};
+use runnel_model::{Catalog, Direction, Document, NodeRef};
 use runnel_store::library;
 use serde_json::json;
 
@@ -11,22 +13,20 @@ use super::looks;
 use super::views::{FormItem, NodeForm, PaletteEntry, SelectOption, Widget};
 use crate::{Error, Service, files};
 
-/// A workflow's node type exists only once a node names it.
-fn knowing(catalog: &Catalog, node_types: impl IntoIterator<Item = String>) -> Catalog {
-    let nodes = node_types.into_iter().map(|id| json!({"data": {"metadata": {"node_type_id": id}}}));
+/// The catalog of `document`, with these node types too. A workflow's node type exists only once a node names it.
+pub(super) fn knowing(catalog: &Catalog, document: &Document, node_types: impl IntoIterator<Item = String>) -> Catalog {
+    let used = document.nodes().filter_map(NodeRef::node_type_id).filter(|id| catalog.definition(id).is_some());
+    let used: HashSet<_> = used.map(str::to_owned).collect();
+    let nodes = used.into_iter().chain(node_types).map(|id| json!({"data": {"metadata": {"node_type_id": id}}}));
     let mut naming = Document::new("", "");
     naming.map_mut().insert("nodes".to_owned(), nodes.collect());
+    naming.set_extension(Document::NODE_TYPES, document.node_types().into());
     catalog.for_document(&naming).into_owned()
 }
 
 /// The catalog that has the node type which this edit brings in.
-pub(super) fn catalog_for_edit(catalog: Catalog, edit: &Edit) -> Catalog {
-    match edit {
-        Edit::AddNode { node_type, .. } | Edit::ReplaceNodeType { node_type, .. } => {
-            knowing(&catalog, [node_type.clone()])
-        }
-        _ => catalog,
-    }
+pub(super) fn catalog_for_edit(catalog: Catalog, document: &Document, edit: &Edit) -> Catalog {
+    edit.node_type().map(|node_type| knowing(&catalog, document, [node_type.to_owned()])).unwrap_or(catalog)
 }
 
 impl Service {
@@ -49,10 +49,27 @@ impl Service {
         Ok(callable)
     }
 
-    /// With a node for each workflow that it can call.
-    pub(super) fn palette_of(&self, id: &str, catalog: &Catalog) -> Result<Vec<PaletteEntry>, Error> {
+    /// With a node type for each workflow that it can call.
+    fn offered(&self, id: &str, document: &Document) -> Result<Catalog, Error> {
         let node_types = self.callable(id)?.into_iter().map(|(id, _)| format!("{NODE_TYPE_PREFIX}{id}"));
-        Ok(looks::palette(&knowing(catalog, node_types)))
+        Ok(knowing(&self.catalog_of(id, document)?, document, node_types))
+    }
+
+    pub(super) fn palette_of(&self, id: &str, document: &Document) -> Result<Vec<PaletteEntry>, Error> {
+        Ok(looks::palette(&self.offered(id, document)?))
+    }
+
+    /// The node types of the palette that could be wired to all of these ports, the best first.
+    pub fn fitting_node_types(&self, id: &str, ends: &[(Direction, PortRef)]) -> Result<Vec<String>, Error> {
+        let document = self.draft_document(id)?;
+        let catalog = self.offered(id, &document)?;
+        let ends = ends.iter().map(|(side, port)| LooseEnd::at(&document, &catalog, *side, port));
+        let ends = ends.collect::<Result<Vec<_>, _>>().map_err(super::WorkflowError::Edit)?;
+        let fits = |id: &str| ends.iter().map(|end| end.fit_of(&catalog, id)).collect::<Option<Vec<_>>>();
+        let fitting = looks::palette(&catalog).into_iter().filter_map(|entry| Some((fits(&entry.id)?, entry.id)));
+        let mut fitting: Vec<_> = fitting.collect();
+        fitting.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(fitting.into_iter().map(|(_, id)| id).collect())
     }
 
     /// Makes the setting that names a workflow a choice. A linked workflow keeps the text field, as it may name a file.

@@ -1,15 +1,15 @@
 //! A document as the canvas draws it. Every node and every edge is drawn, however broken.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use runnel_editor::{Keys, Point, PortRef, find_port, ports_of};
-use runnel_model::value::{excerpt, text};
+use runnel_editor::{Keys, Point, PortList, PortRef, find_port, ports_of};
+use runnel_model::value::{excerpt, items, text};
 use runnel_model::{
-    Catalog, Direction, Document, EdgeRef, Instance, InstancePort, NodeRef, PortOrigin, lanes, reserved,
+    Catalog, Direction, Document, EdgeRef, Instance, InstancePort, NodeRef, PortOrigin, Role, lanes, reserved,
 };
 
 use super::looks;
-use super::views::{Canvas, EdgeStyle, EdgeView, NodeBody, NodeView, PortRole, PortView};
+use super::views::{Canvas, EdgeStyle, EdgeView, LoopView, NodeBody, NodeKind, NodeView, PortRole, PortView};
 
 /// The grid on which nodes without a position are laid out.
 const CELL: Point = Point { x: 320, y: 260 };
@@ -25,10 +25,42 @@ pub(super) fn position(node: NodeRef<'_>) -> Point {
 
 pub(crate) fn draw(document: &Document, catalog: &Catalog) -> Canvas {
     let keys = Keys::of(document);
-    let nodes = document.nodes().zip(&keys.nodes).map(|(node, key)| Drawing::of(node, key, document, catalog));
+    let sources = |as_tool: bool| -> HashSet<_> {
+        document.edges().filter(|edge| edge.is_tool() == as_tool).map(EdgeRef::source).collect()
+    };
+    let tools = &sources(true) - &sources(false);
+    let nodes = document.nodes().zip(&keys.nodes);
+    let nodes = nodes.map(|(node, key)| Drawing::of(node, key, tools.contains(key.as_str()), document, catalog));
     let mut sheet = Sheet { nodes: nodes.collect(), missing: HashMap::new(), keys: &keys };
     let edges = document.edges().zip(&keys.edges).map(|(edge, key)| sheet.wire(edge, key)).collect();
-    Canvas { nodes: sheet.nodes.into_iter().map(|drawing| drawing.view).collect(), edges }
+    let loops = runnel_compiler::insight::loop_bodies(document, catalog).into_iter().map(|found| LoopView {
+        head: keys.nodes[found.head].clone(),
+        body: found.body.into_iter().map(|node| keys.nodes[node].clone()).collect(),
+    });
+    Canvas { nodes: sheet.nodes.into_iter().map(|drawing| drawing.view).collect(), edges, loops: loops.collect() }
+}
+
+fn kind(instance: Instance<'_>) -> NodeKind {
+    let definition = instance.definition;
+    match definition.processor.role {
+        Role::Start => NodeKind::Start,
+        Role::Terminal => NodeKind::Terminal,
+        _ if definition.processor.iterates => NodeKind::Loop,
+        _ if instance.callee().is_some() => NodeKind::Call,
+        _ if definition.metadata.visual_type == "gateway" || !instance.branch_ports().is_empty() => NodeKind::Gateway,
+        _ => NodeKind::Plain,
+    }
+}
+
+fn listed(entry: &InstancePort, instance: Instance<'_>) -> Option<(PortList, u32)> {
+    let list = match (entry.origin, entry.port.direction) {
+        (PortOrigin::Branch, _) => PortList::Branches,
+        (PortOrigin::Dynamic, Direction::Input) => PortList::DynamicInputs,
+        (PortOrigin::Dynamic, Direction::Output) => PortList::DynamicOutputs,
+        _ => return None,
+    };
+    let index = items(instance.setting(list.key())).iter().position(|row| row["name"] == entry.port.id)?;
+    instance.definition.is_configurable(list.key()).then_some((list, index as u32))
 }
 
 pub(super) fn port_view(entry: &InstancePort, node: NodeRef<'_>, document: &Document) -> PortView {
@@ -47,6 +79,7 @@ pub(super) fn port_view(entry: &InstancePort, node: NodeRef<'_>, document: &Docu
         declared_as: declared
             .find(|entry| entry.node_id() == node.id() && entry.port() == port.id)
             .map(|entry| entry.name().to_owned()),
+        listed: None,
     }
 }
 
@@ -66,14 +99,15 @@ struct Drawing {
 }
 
 impl Drawing {
-    fn of(node: NodeRef<'_>, key: &str, document: &Document, catalog: &Catalog) -> Self {
+    fn of(node: NodeRef<'_>, key: &str, is_tool: bool, document: &Document, catalog: &Catalog) -> Self {
         let instance = catalog.instance(node);
         let is_note = looks::is_note(node, catalog);
         let [inputs, outputs] = Direction::BOTH.map(|side| ports_of(node, catalog, side));
         // A note has trigger ports that nobody wants to see (SCH-12).
         let shown = |ports: &[InstancePort]| {
             let shown = ports.iter().filter(|entry| entry.exposed && !is_note);
-            shown.map(|entry| port_view(entry, node, document)).collect()
+            let listed = |entry| instance.and_then(|instance| listed(entry, instance));
+            shown.map(|entry| PortView { listed: listed(entry), ..port_view(entry, node, document) }).collect()
         };
         let title = if node.title().is_empty() { "Unnamed node" } else { node.title() };
         let view = NodeView {
@@ -82,6 +116,7 @@ impl Drawing {
             title: title.to_owned(),
             subtitle: subtitle(node, instance),
             look: looks::of_node(node, catalog),
+            kind: if is_tool { NodeKind::Tool } else { instance.map_or(NodeKind::Plain, kind) },
             body: match instance {
                 Some(note) if is_note => NodeBody::Note { markdown: text(note.setting("content")).to_owned() },
                 Some(instance) => NodeBody::Step { summary: summary(instance) },
@@ -100,6 +135,7 @@ impl Drawing {
             title: if id.is_empty() { "Nowhere" } else { id }.to_owned(),
             subtitle: "Not in this workflow".to_owned(),
             look: looks::unknown(),
+            kind: NodeKind::Plain,
             body: NodeBody::Missing,
             inputs: Vec::new(),
             outputs: Vec::new(),
@@ -132,6 +168,7 @@ impl Drawing {
                 stale: known.map_or(self.view.body != NodeBody::Placeholder, |entry| !entry.exposed),
                 declarable: false,
                 declared_as: None,
+                listed: None,
             });
             drawn.len() - 1
         });

@@ -26,7 +26,9 @@ impl Service {
     /// A workflow file is opened and stays linked; a bundle is imported.
     pub fn open_or_import(&self, path: &Path) -> Result<OpenedFile, Error> {
         if !Self::is_bundle(path) {
-            return Ok(OpenedFile::Workflow { id: self.open_workflow_file(path)? });
+            let id = self.open_workflow_file(path)?;
+            self.note_file_of(&id)?;
+            return Ok(OpenedFile::Workflow { id });
         }
         match self.import_bundle(path, Trust::NotConfirmed) {
             Err(Error::Import(ImportRefusal::Untrusted { publisher })) => {

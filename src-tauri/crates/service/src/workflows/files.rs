@@ -1,5 +1,6 @@
 //! Workflows and their files: opening, noticing a change made outside, and saving.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 use runnel_compiler::interface::Contract;
@@ -59,6 +60,13 @@ impl Service {
             self.adopt(draft, document, link)?;
         }
         Ok(has_changed && draft.unsaved)
+    }
+
+    /// Names what the linked file holds now, if that is not what Runnel last read or wrote.
+    pub fn outside_change(&self, id: &str) -> Result<Option<String>, Error> {
+        let Some(known) = self.link_of(id)? else { return Ok(None) };
+        let changed = read_bounded(Path::new(&known.path)).ok().filter(|source| *source != known.source);
+        Ok(changed.map(|source| BuildHasherDefault::<DefaultHasher>::default().hash_one(source).to_string()))
     }
 
     /// The draft becomes the linked file as it is now, in a step that can be undone.

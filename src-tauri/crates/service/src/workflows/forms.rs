@@ -6,7 +6,8 @@ use runnel_model::{Catalog, Direction, Document, Instance, NodeRef, PortOrigin, 
 use serde_json::{Value, json};
 
 use super::canvas::port_view;
-use super::views::{Field, FieldGroup, FormItem, NodeForm, PortSetting, SelectOption, Widget};
+use super::expressions::language_at;
+use super::views::{Field, FieldGroup, FormItem, Language, NodeForm, PortSetting, SelectOption, Widget};
 
 /// The form has controls of its own for these two: the node's name, and the list of ports.
 const DRAWN_ELSEWHERE: [&str; 2] = [reserved::TITLE, reserved::PORTS];
@@ -19,6 +20,7 @@ pub(crate) fn node_form(document: &Document, catalog: &Catalog, node: NodeRef<'_
         title: if has_title { node.title() } else { "" }.to_owned(),
         type_name: "Placeholder".to_owned(),
         description: "Runnel cannot run this node, but keeps its settings and wires as they were written.".to_owned(),
+        pinnable: super::pins::pinnable(document, catalog, key).is_ok(),
         groups: Vec::new(),
         inputs: Vec::new(),
         outputs: Vec::new(),
@@ -67,7 +69,7 @@ fn item(instance: Instance<'_>, document: &Document, key: &str) -> FormItem {
     let property = &metadata.config_schema["properties"][key];
     if let Some(list) = PortList::ALL.into_iter().find(|list| list.key() == key) {
         let Field { label, help, .. } = field(key, property, &Value::Null);
-        let rows = items(instance.setting(key)).iter().map(|row| port_row(instance, &property["items"], row));
+        let rows = items(instance.setting(key)).iter().map(|row| port_row(instance, key, &property["items"], row));
         return FormItem::Ports { list, label, help, noun: list.noun().to_owned(), rows: rows.collect() };
     }
     let own = instance.node.config().get(key).filter(|value| !value.is_null());
@@ -79,17 +81,25 @@ fn item(instance: Instance<'_>, document: &Document, key: &str) -> FormItem {
         wired: instance.exposure(Direction::Input, key) == Some(true) && document.edges().any(is_wire),
         ..field(key, property, own.unwrap_or(default))
     };
-    FormItem::Field { field }
+    let is_text = field.reading == Reading::Text;
+    FormItem::Field { field: as_expression(field, language_at(instance, key, &json!("x")).filter(|_| is_text)) }
+}
+
+fn as_expression(field: Field, language: Option<Language>) -> Field {
+    match language {
+        Some(language) => Field { widget: Widget::Expression { language }, ..field },
+        None => field,
+    }
 }
 
 /// A port's name, then whatever else its list's schema describes.
-fn port_row(instance: Instance<'_>, schema: &Value, row: &Value) -> Vec<Field> {
+fn port_row(instance: Instance<'_>, list: &str, schema: &Value, row: &Value) -> Vec<Field> {
     let name = field("name", &json!({"type": "string", "title": "Name"}), &row["name"]);
     let others = entries(&schema["properties"]).iter().filter(|(key, _)| !["name", "label"].contains(&key.as_str()));
     let others = others.map(|(key, property)| {
         let field = field(key, property, row.get(key).unwrap_or(&property["default"]));
         if key != "dataType" {
-            return field;
+            return as_expression(field, language_at(instance, list, &json!([{key: "x"}])));
         }
         // DYN-2.
         let lanes =
@@ -147,5 +157,8 @@ fn control(property: &Value, value: &Value) -> (Reading, Widget) {
         _ if text(value).contains('\n') => Widget::Prose,
         _ => Widget::Line,
     };
-    (reading, widget)
+    match property["x-widget"].as_str() {
+        Some(name) => (reading, Widget::Named { name: name.to_owned(), plain: Box::new(widget) }),
+        None => (reading, widget),
+    }
 }

@@ -34,12 +34,21 @@ pub(super) fn free_id(tx: &Connection, wanted: &str) -> SqlResult<String> {
 
 impl Service {
     pub fn list_workflows(&self) -> Result<Vec<LibraryEntry>, Error> {
+        self.entries_of(self.store.read(library::workflows)?)
+    }
+
+    /// Last deleted first. An entry's time is that of its deletion.
+    pub fn list_deleted_workflows(&self) -> Result<Vec<LibraryEntry>, Error> {
+        self.entries_of(self.store.read(library::deleted_workflows)?)
+    }
+
+    fn entries_of(&self, rows: Vec<WorkflowRow>) -> Result<Vec<LibraryEntry>, Error> {
         let catalog = self.catalog()?;
         let entry = |WorkflowRow { id, draft, unsaved, changed_at, path }| {
             let document = Document::from_json(draft)?;
             Some(LibraryEntry { path, unsaved, changed_at: changed_at as f64, ..entry_of(id, &document, &catalog) })
         };
-        Ok(self.store.read(library::workflows)?.into_iter().filter_map(entry).collect())
+        Ok(rows.into_iter().filter_map(entry).collect())
     }
 
     /// Gives its id.

@@ -1,14 +1,32 @@
 //! The editor's side of running: the Run button runs the draft, with the workflow's grants.
 
+use std::time::Duration;
+
+use runnel_model::Document;
 use runnel_store::library;
 
 use super::views::{Canvas, RunForm};
 use super::{canvas, problems};
 use crate::{Error, Launch, RunProgress, RunStatus, Service, TypedInput};
 
+/// Nobody can read faster than this, and the window has other work to do.
+const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
+
 impl Service {
+    /// The draft, or only the node `up_to` and what that needs.
+    fn document_to_run(&self, id: &str, up_to: Option<&str>) -> Result<Document, Error> {
+        let draft = self.draft(id)?;
+        let Some(node) = up_to else { return Ok(draft.document) };
+        let (catalog, cut) = (self.catalog_of(id, &draft.document)?, runnel_editor::cut_after(&draft.document, node));
+        self.changed_with_contract(&draft, &catalog, false, |document| cut.apply(document, &catalog))
+    }
+
     pub fn run_form(&self, id: &str) -> Result<RunForm, Error> {
-        let document = self.draft_document(id)?;
+        self.run_form_up_to(id, None)
+    }
+
+    pub fn run_form_up_to(&self, id: &str, up_to: Option<&str>) -> Result<RunForm, Error> {
+        let document = self.document_to_run(id, up_to)?;
         let errors = problems::errors(&document, &runnel_compiler::errors(&document, &self.catalog_of(id, &document)?));
         Ok(if errors.is_empty() {
             RunForm::Ready { fields: self.input_fields(&document)? }
@@ -19,28 +37,49 @@ impl Service {
 
     /// Gives the run's id. A run that `continues` another takes over its inputs and its finished steps.
     pub fn run_draft(&self, id: &str, typed: Vec<TypedInput>, continues: Option<String>) -> Result<String, Error> {
+        self.run_draft_up_to(id, None, typed, continues)
+    }
+
+    pub fn run_draft_up_to(
+        &self,
+        id: &str,
+        up_to: Option<&str>,
+        typed: Vec<TypedInput>,
+        continues: Option<String>,
+    ) -> Result<String, Error> {
+        let document = self.document_to_run(id, up_to)?;
         let launch = Launch {
             library_id: Some(id.to_owned()),
             path: self.store.read(|db| library::linked_path(db, id))?.map(Into::into),
             grants: self.workflow_grants(id)?,
             typed,
             continues,
-            ..Launch::new(self.draft_document(id)?)
+            pins: self.seeds_from_pins(id, &document)?,
+            ..Launch::new(document)
         };
         Ok(self.start_run(launch)?.run_id())
     }
 
-    /// Reports each change for as long as this process is running the run, then gives where it stands.
+    /// Reports the nodes that have changed for as long as this process is running the run, then gives where all stand.
     /// One that is paused or driven elsewhere may stay so for days, and is for the caller to ask about again.
     pub async fn follow_run(&self, run_id: &str, mut report: impl FnMut(RunProgress)) -> Result<RunProgress, Error> {
         if let Some(mut live) = self.live_run(run_id) {
-            let mut progress = live.progress();
+            let (mut progress, mut told) = (live.progress(), Vec::new());
             while progress.run.status == RunStatus::Running {
-                report(progress);
-                if !live.changed().await {
+                let news = progress.nodes.iter().enumerate().filter(|(at, node)| told.get(*at) != Some(*node));
+                report(RunProgress { nodes: news.map(|(_, node)| node.clone()).collect(), run: progress.run });
+                told = progress.nodes;
+                // An ending does not wait for the next report.
+                let has_settled = tokio::time::timeout(BETWEEN_REPORTS, live.settled()).await.is_ok();
+                progress = live.progress();
+                if progress.nodes == told && progress.run.status == RunStatus::Running && !has_settled {
+                    if !live.changed().await {
+                        break;
+                    }
+                    progress = live.progress();
+                } else if has_settled {
                     break;
                 }
-                progress = live.progress();
             }
         }
         self.run_progress(run_id)

@@ -84,6 +84,8 @@ pub struct Header {
     pub inputs: Vec<Declared>,
     pub outputs: Vec<Declared>,
     pub grants: Vec<GrantView>,
+    /// The nodes whose outputs are pinned.
+    pub pinned: Vec<String>,
 }
 
 /// One of the workflow's declared inputs or outputs.
@@ -105,6 +107,14 @@ pub struct GrantView {
 pub struct Canvas {
     pub nodes: Vec<NodeView>,
     pub edges: Vec<EdgeView>,
+    /// Always all of them, outer before inner.
+    pub loops: Vec<LoopView>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+pub struct LoopView {
+    pub head: String,
+    pub body: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -115,9 +125,26 @@ pub struct NodeView {
     pub title: String,
     pub subtitle: String,
     pub look: Look,
+    pub kind: NodeKind,
     pub body: NodeBody,
     pub inputs: Vec<PortView>,
     pub outputs: Vec<PortView>,
+}
+
+/// The part that a node plays, which gives it its shape.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum NodeKind {
+    Plain,
+    Start,
+    Terminal,
+    Gateway,
+    /// It goes through a list.
+    Loop,
+    /// It is wired as a tool and as nothing else, so it runs only when it is called.
+    Tool,
+    /// It runs another workflow.
+    Call,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -150,6 +177,8 @@ pub struct PortView {
     pub declarable: bool,
     /// Its name among the workflow's inputs or outputs.
     pub declared_as: Option<String>,
+    /// The list of the node's own that holds it, and its place there.
+    pub listed: Option<(PortList, u32)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Type)]
@@ -267,6 +296,7 @@ pub struct NodeForm {
     pub title: String,
     pub type_name: String,
     pub description: String,
+    pub pinnable: bool,
     pub groups: Vec<FieldGroup>,
     pub inputs: Vec<PortSetting>,
     pub outputs: Vec<PortSetting>,
@@ -320,7 +350,25 @@ pub enum Widget {
     Prose,
     Code,
     Toggle,
-    Choice { options: Vec<SelectOption> },
+    Choice {
+        options: Vec<SelectOption>,
+    },
+    Expression {
+        language: Language,
+    },
+    /// The control that the schema's `x-widget` names. Where the UI has none of that name, `plain` is drawn.
+    Named {
+        name: String,
+        plain: Box<Widget>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Language {
+    Twig,
+    Expression,
+    Path,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]

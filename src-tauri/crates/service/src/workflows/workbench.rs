@@ -2,11 +2,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use runnel_editor::{Edit, Keys, PortRef, apply_fix};
-use runnel_model::{Catalog, Direction, Document, Target};
+use runnel_editor::{Edit, Keys, PortRef, apply_fix, excerpt_of};
+use runnel_model::{Catalog, Direction, Document, Grant, Target};
 use runnel_store::library;
 
 use super::drafts::{Change, Draft};
+use super::expressions::SampleCache;
 use super::files::Saving;
 use super::library::display_name;
 use super::views::{Canvas, Declared, Header, NodeForm, OpenWorkflow, Problem, SaveOutcome, Update};
@@ -18,6 +19,7 @@ use crate::{Error, Service};
 pub struct Workbench {
     service: Service,
     shown: Mutex<Shown>,
+    pub(super) samples: SampleCache,
 }
 
 #[derive(Default)]
@@ -29,7 +31,7 @@ struct Shown {
 
 impl Workbench {
     pub fn new(service: Service) -> Self {
-        Self { service, shown: Mutex::default() }
+        Self { service, shown: Mutex::default(), samples: SampleCache::default() }
     }
 
     pub fn service(&self) -> &Service {
@@ -41,8 +43,8 @@ impl Workbench {
         let changed_outside = self.service.catch_up_with_file(&self.service.draft(id)?)?;
         *shown = Shown::default();
         let Update { header, changed, problems, .. } = self.update(&mut shown, id)?;
-        let catalog = self.draft_and_catalog(id)?.1;
-        let (palette, lanes) = (self.service.palette_of(id, &catalog)?, looks::lanes(&catalog));
+        let (draft, catalog) = self.draft_and_catalog(id)?;
+        let (palette, lanes) = (self.service.palette_of(id, &draft.document)?, looks::lanes(&catalog));
         Ok(OpenWorkflow { changed_outside, header, canvas: changed, problems, palette, lanes })
     }
 
@@ -50,11 +52,12 @@ impl Workbench {
     pub fn edit(&self, id: &str, edit: &Edit, gesture: Option<String>) -> Result<Update, Error> {
         let mut shown = self.shown();
         let (draft, catalog) = self.draft_and_catalog(id)?;
-        let catalog = calling::catalog_for_edit(catalog, edit);
+        let catalog = calling::catalog_for_edit(catalog, &draft.document, edit);
         let sets_details = matches!(edit, Edit::SetDeclared { .. });
         let apply = |document: &Document| edit.apply(document, &catalog);
         let after = self.service.changed_with_contract(&draft, &catalog, sets_details, apply)?;
         let grant = grants::implied_by(edit, &after);
+        let newcomers = newcomers(&draft.document, &after);
         if let Some(mut change) = Change::between(edit.label(), &draft.document, after) {
             // A step that was saved stays as it is, so that undo can lead back to the saved state.
             if gesture.is_some() && draft.unsaved && shown.gesture == gesture.clone().zip(Some(draft.revision)) {
@@ -62,6 +65,11 @@ impl Workbench {
             }
             self.service.write_draft(&draft, move |tx, id| {
                 change.write(tx, id)?;
+                // A new node may have the id of one that was deleted, and is not the one that was pinned or trusted.
+                for node_id in newcomers {
+                    library::pins::remove(tx, id, &node_id)?;
+                    grants::set(tx, id, &Grant::Internal { node_id }, false)?;
+                }
                 grant.map_or(Ok(()), |(grant, granted)| grants::set(tx, id, &grant, granted))
             })?;
             shown.gesture = gesture.zip(Some(draft.revision + 1));
@@ -95,6 +103,33 @@ impl Workbench {
         self.change(id, |service| service.reload_file(&service.draft(id)?))
     }
 
+    /// As JSON text, which `Edit::Paste` takes.
+    pub fn copy(&self, id: &str, nodes: &[String]) -> Result<String, Error> {
+        let (draft, catalog) = self.draft_and_catalog(id)?;
+        let mut copied = excerpt_of(&draft.document, nodes);
+        catalog.strip(&mut copied);
+        Ok(format!("{:#}\n", copied.json()))
+    }
+
+    pub fn extract(&self, id: &str, nodes: &[String], name: &str) -> Result<Update, Error> {
+        self.change(id, |service| service.extract(id, nodes, name))
+    }
+
+    pub fn restore_version(&self, id: &str, number: u32) -> Result<Update, Error> {
+        self.change(id, |service| service.restore_version(id, number))
+    }
+
+    pub fn pin(&self, id: &str, node: &str, run_id: &str, execution: Option<u32>) -> Result<Update, Error> {
+        self.change(id, |service| service.pin(id, node, run_id, execution))
+    }
+
+    /// With no text, the node is unpinned.
+    pub fn set_pin(&self, id: &str, node: &str, text: Option<&str>) -> Result<Update, Error> {
+        self.change(id, |service| {
+            text.map_or_else(|| service.unpin(id, node), |text| service.pin_written(id, node, text))
+        })
+    }
+
     pub fn set_granted(&self, id: &str, grant: &str, granted: bool) -> Result<Update, Error> {
         self.change(id, |service| service.set_workflow_grant(id, grant, granted))
     }
@@ -104,7 +139,10 @@ impl Workbench {
         let mut shown = self.shown();
         let draft = self.service.draft(id)?;
         Ok(match self.service.save(&draft, to)? {
-            Saving::Done => SaveOutcome::Saved { update: Box::new(self.update(&mut shown, id)?) },
+            Saving::Done => {
+                self.service.note_file_of(id)?;
+                SaveOutcome::Saved { update: Box::new(self.update(&mut shown, id)?) }
+            }
             Saving::Invalid(found) => SaveOutcome::Invalid { errors: problems::errors(&draft.document, &found) },
             Saving::FileChanged(path) => SaveOutcome::FileChanged { path },
         })
@@ -122,7 +160,7 @@ impl Workbench {
         self.shown.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn draft_and_catalog(&self, id: &str) -> Result<(Draft, Catalog), Error> {
+    pub(super) fn draft_and_catalog(&self, id: &str) -> Result<(Draft, Catalog), Error> {
         let draft = self.service.draft(id)?;
         let catalog = self.service.catalog_of(id, &draft.document)?;
         Ok((draft, catalog))
@@ -140,9 +178,10 @@ impl Workbench {
         let drawn = canvas::draw(&draft.document, &catalog);
         let (nodes, removed_nodes) = difference(&shown.canvas.nodes, &drawn.nodes, |node| &node.key);
         let (edges, removed_edges) = difference(&shown.canvas.edges, &drawn.edges, |edge| &edge.key);
+        let loops = drawn.loops.clone();
         shown.canvas = drawn;
         let problems = draft_problems(&draft.document, &catalog);
-        Ok(Update { header, changed: Canvas { nodes, edges }, removed_nodes, removed_edges, problems })
+        Ok(Update { header, changed: Canvas { nodes, edges, loops }, removed_nodes, removed_edges, problems })
     }
 
     fn header(&self, draft: &Draft) -> Result<Header, Error> {
@@ -167,9 +206,15 @@ impl Workbench {
             redo,
             inputs: declared(document, Direction::Input),
             outputs: declared(document, Direction::Output),
+            pinned: self.service.pins_of(id, document)?.into_iter().map(|pin| pin.node_id).collect(),
             grants: self.service.workflow_grants(id)?.iter().map(|grant| grants::view(grant, document)).collect(),
         })
     }
+}
+
+fn newcomers(before: &Document, after: &Document) -> Vec<String> {
+    let known: HashSet<_> = before.nodes().map(|node| node.id()).collect();
+    after.nodes().map(|node| node.id()).filter(|id| !known.contains(id)).map(str::to_owned).collect()
 }
 
 fn draft_problems(document: &Document, catalog: &Catalog) -> Vec<Problem> {

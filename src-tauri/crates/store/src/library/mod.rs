@@ -6,6 +6,7 @@
 mod drafts;
 mod files;
 mod grants;
+pub mod pins;
 mod settings;
 mod versions;
 mod workflows;
@@ -21,8 +22,8 @@ pub use drafts::{
 pub use files::{LinkedFile, link_file, linked_file, linked_path, workflow_linked_to};
 pub use grants::{grant, grants, revoke, revoke_everywhere};
 pub use settings::{delete_node_type, node_types, put_node_type, put_setting, setting};
-pub use versions::{add_version, latest_version_number, saved_ids, version};
-pub use workflows::{WorkflowRow, create_workflow, is_id_taken, set_deleted, workflows};
+pub use versions::{add_version, latest_version_number, saved_ids, version, versions};
+pub use workflows::{WorkflowRow, create_workflow, deleted_workflows, is_id_taken, set_deleted, workflows};
 
 pub const SCHEMA: &str = include_str!("schema.sql");
 

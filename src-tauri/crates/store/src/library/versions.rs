@@ -32,3 +32,10 @@ pub fn saved_ids(db: &Connection) -> Result<Vec<String>> {
     .query_map([], |row| row.get(0))?
     .collect()
 }
+
+/// The number of each version and when it was made, newest first.
+pub fn versions(db: &Connection, id: &str) -> Result<Vec<(u32, i64)>> {
+    db.prepare_cached("SELECT number, created_at FROM workflow_versions WHERE workflow_id = ?1 ORDER BY number DESC")?
+        .query_map([id], |row| Ok((row.get(0)?, row.get(1)?)))?
+        .collect()
+}

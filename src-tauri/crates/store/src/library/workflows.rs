@@ -28,12 +28,21 @@ pub fn is_id_taken(db: &Connection, id: &str) -> Result<bool> {
 
 /// The workflows that are not deleted, last changed first.
 pub fn workflows(db: &Connection) -> Result<Vec<WorkflowRow>> {
+    rows(db, false)
+}
+
+/// Last deleted first, with that as the time of their change.
+pub fn deleted_workflows(db: &Connection) -> Result<Vec<WorkflowRow>> {
+    rows(db, true)
+}
+
+fn rows(db: &Connection, deleted: bool) -> Result<Vec<WorkflowRow>> {
     db.prepare(
-        "SELECT id, draft, saved_step IS NOT step, changed_at, path
+        "SELECT id, draft, saved_step IS NOT step, coalesce(deleted_at, changed_at) AS at, path
          FROM workflows LEFT JOIN workflow_files ON workflow_id = id
-         WHERE deleted_at IS NULL ORDER BY changed_at DESC, id",
+         WHERE (deleted_at IS NOT NULL) = ?1 ORDER BY at DESC, id",
     )?
-    .query_map([], |row| {
+    .query_map([deleted], |row| {
         Ok(WorkflowRow {
             id: row.get(0)?,
             draft: json_at(row, 1)?,
