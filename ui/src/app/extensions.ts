@@ -1,6 +1,8 @@
 // Where a feature adds itself to the app's screens: one line each.
 import type { ComponentType } from "react";
 import type { Execution, NodeView } from "../backend";
+import { TriggersPage, TriggersPanel } from "../triggers/Triggers";
+import { TrustPage } from "../trust/TrustPage";
 
 interface HomeTab {
   id: string;
@@ -18,10 +20,13 @@ export interface EditorTab {
 }
 
 /** After the library and the inbox. */
-export const homeTabs: HomeTab[] = [];
+export const homeTabs: HomeTab[] = [
+  { id: "triggers", label: "Triggers", Page: TriggersPage },
+  { id: "trust", label: "Secrets and grants", Page: TrustPage },
+];
 
 /** Below the canvas. */
-export const drawerTabs: EditorTab[] = [];
+export const drawerTabs: EditorTab[] = [{ id: "triggers", label: "Triggers", Panel: TriggersPanel }];
 
 /** Beside Settings and Results. */
 export const sideTabs: EditorTab[] = [];

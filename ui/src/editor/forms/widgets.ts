@@ -1,5 +1,7 @@
 import type { ComponentType, ReactNode } from "react";
 import type { Edit, Field } from "../../backend";
+import { ScheduleWidget, TimeZoneWidget } from "../../triggers/widgets";
+import { SecretWidget } from "../../trust/SecretWidget";
 
 export interface WidgetProps {
   field: Field;
@@ -19,4 +21,8 @@ export interface WidgetProps {
 }
 
 /** Controls by the name that a schema gives as its `x-widget`. */
-export const widgets: Record<string, ComponentType<WidgetProps>> = {};
+export const widgets: Record<string, ComponentType<WidgetProps>> = {
+  schedule: ScheduleWidget,
+  secret: SecretWidget,
+  timeZone: TimeZoneWidget,
+};

@@ -11,7 +11,7 @@ mod state;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use jiff::Timestamp;
+pub use jiff::Timestamp;
 use runnel_store::triggers::{self, TriggerId};
 
 use crate::{Error, Result, Service};
