@@ -4,8 +4,8 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod linux;
 mod notifications;
-mod tray;
 mod shell;
+mod tray;
 #[cfg(debug_assertions)]
 mod ui_folder;
 
@@ -42,6 +42,7 @@ fn open_window(context: tauri::Context, file: Option<PathBuf>) -> Result<(), Box
     #[cfg(debug_assertions)]
     let context = ui_folder::if_asked_for(context);
 
+    runnel_service::notifications::present_with(notifications::present);
     let window = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .on_window_event(tray::on_window_event)

@@ -11,9 +11,12 @@ pub fn announce(questions: &[OpenQuestion]) {
 
 /// From a thread of its own, since the system may be slow or have no notification service at all.
 pub fn show(summary: String, body: String) {
-    // Linux's notification services read the body as markup.
-    let body: String = if cfg!(target_os = "linux") { body.replace('&', "&amp;").replace('<', "&lt;") } else { body };
-    std::thread::spawn(move || {
-        _ = notify_rust::Notification::new().appname("Runnel").summary(&summary).body(&body).show()
-    });
+    std::thread::spawn(move || _ = present(&summary, &body));
+}
+
+/// Also how workflows show theirs.
+pub fn present(summary: &str, body: &str) -> Result<(), String> {
+    let body = runnel_service::notifications::as_body(body);
+    let shown = notify_rust::Notification::new().appname("Runnel").summary(summary).body(&body).show();
+    shown.map(drop).map_err(|error| error.to_string())
 }

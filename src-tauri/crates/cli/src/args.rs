@@ -110,7 +110,7 @@ pub struct Attending {
     #[arg(long, value_name = "FILE")]
     pub answers: Option<PathBuf>,
     /// Let this run reach a private address, as in net:localhost:8080; repeatable
-    #[arg(long, value_name = "GRANT")]
+    #[arg(long, value_name = "GRANT", value_parser = |text: &str| text.parse().map(runnel_service::settled))]
     pub allow: Vec<Grant>,
     /// Print the result as JSON
     #[arg(long)]

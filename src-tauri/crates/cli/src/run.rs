@@ -24,6 +24,7 @@ pub fn run(args: args::Run) -> Result<Exit> {
         grants: args.attending.allow.clone(),
         strategy: args.strategy,
         waits: true,
+        names_files_from: std::env::current_dir().ok(),
         path: Some(args.file.clone()),
         continues: args.continues,
         snapshot: args.snapshot.as_deref().map(read_snapshot).transpose()?,

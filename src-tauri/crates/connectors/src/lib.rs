@@ -3,3 +3,4 @@
 pub mod files;
 pub mod http;
 pub mod keychain;
+pub mod notifications;

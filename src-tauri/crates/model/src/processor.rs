@@ -15,8 +15,10 @@ use crate::value::{entries, items, text};
 /// |---|---|
 /// | `x-exposed-by-default: false` | suggests that the port starts hidden (EXPO-6) |
 /// | `x-port-order`, `x-config-order` | drawing order of the port and of the form field |
-/// | `x-group` | the form's group: `general`, `advanced`, `execution` or `ports` (SCH-23) |
+/// | `x-group` | the form's group, such as `advanced`; `ui_schema` lists them (SCH-23) |
 /// | `format: hidden` | neither a port nor a field (SCH-4) |
+/// | `x-widget` | the form's control, such as `file`, `folder`, `column` or `rules` |
+/// | `x-grants: ["read", "write"]` | it is a path, and choosing it or naming it as a run's input grants these |
 /// | `x-plain-text: "URL"` or `"prompt"` | HTML escaping in this value is a mistake, and is warned about |
 #[derive(Debug, Clone)]
 pub struct ProcessorSpec {
@@ -63,12 +65,14 @@ pub enum Effect {
     External,
     /// Runs other workflows. It has no effect of its own: theirs are gated and recorded where they happen.
     Delegated,
+    /// Only computes its outputs, but may take long, so the run must not wait on it to stop or to do other work.
+    Lengthy,
 }
 
 impl Effect {
     /// Whether its jobs wait alongside others, rather than running inline.
     pub fn waits(self) -> bool {
-        matches!(self, Self::External | Self::Delegated)
+        matches!(self, Self::External | Self::Delegated | Self::Lengthy)
     }
 }
 

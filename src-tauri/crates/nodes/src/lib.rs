@@ -2,6 +2,7 @@
 
 mod data;
 mod driver;
+mod files;
 mod helpers;
 mod inputs;
 mod logic;
@@ -11,12 +12,18 @@ mod people;
 mod processor;
 mod registry;
 mod support;
+mod system;
+mod table_files;
+mod tables;
 mod text;
 mod timing;
 pub mod triggers;
 mod workflows;
 
 pub use driver::{CallStatus, Called, Driver, Turn};
+pub use files::PATH_NOT_ALLOWED;
+pub use files::read_table::columns_in_file;
+pub use network::curl;
 pub use processor::{AsyncFn, Executor, Host, InlineFn, Processor, RunInfo};
 pub use registry::Registry;
 pub use support::expression::NOT_JSON;

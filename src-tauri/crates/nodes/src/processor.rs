@@ -1,8 +1,11 @@
 //! What a processor is, and what it may ask of the run.
 
 use futures_util::future::BoxFuture;
+use runnel_connectors::files::FileAccess;
 use runnel_connectors::http::{HttpClient, NetworkAccess};
+use runnel_connectors::notifications::{self, Presenter};
 use runnel_model::{LogLevel, NodeError, NodeType, Outputs, Params, ProcessorSpec, Shared};
+use serde_json::Value;
 
 use crate::Driver;
 use crate::support::allowance::Allowance;
@@ -57,6 +60,25 @@ pub trait Host: Send + Sync {
     /// The internal addresses that the grants open to this node.
     fn network_access(&self) -> NetworkAccess;
 
+    /// The files and folders that they open.
+    fn file_access(&self) -> FileAccess {
+        FileAccess::default()
+    }
+
+    /// What the workflow has kept under this name in an earlier run, or in this one.
+    fn kept(&self, _name: &str) -> Result<Option<Value>, NodeError> {
+        Err(outside_a_run())
+    }
+
+    /// Keeps a value, or with `None` forgets it, and gives what it replaces. It is on disk on return.
+    fn keep(&self, _name: &str, _value: Option<&Value>) -> Result<Option<Value>, NodeError> {
+        Err(outside_a_run())
+    }
+
+    fn presenter(&self) -> Presenter {
+        notifications::presenter()
+    }
+
     fn now(&self) -> jiff::Timestamp;
 
     /// At least 0 and less than 1.
@@ -68,8 +90,12 @@ pub trait Host: Send + Sync {
 
     /// A host that only evaluates a node, outside any run, has none.
     fn driver(&self) -> Result<&dyn Driver, NodeError> {
-        Err(NodeError::new("This node works only as part of a run."))
+        Err(outside_a_run())
     }
+}
+
+fn outside_a_run() -> NodeError {
+    NodeError::new("This node works only as part of a run.")
 }
 
 #[derive(Debug, Clone, Default)]

@@ -3,7 +3,10 @@ use std::sync::{Arc, LazyLock};
 
 use runnel_model::{Catalog, NodeType, Params, ProcessorSpec, calls};
 
-use crate::{Executor, Processor, data, helpers, inputs, logic, network, outputs, people, text, timing, workflows};
+use crate::{
+    Executor, Processor, data, files, helpers, inputs, logic, network, outputs, people, system, tables, text, timing,
+    workflows,
+};
 
 fn builtin_processors() -> Vec<Arc<dyn Processor>> {
     vec![
@@ -37,6 +40,28 @@ fn builtin_processors() -> Vec<Arc<dyn Processor>> {
         Arc::new(data::data_to_dataframe::DataToDataframe),
         Arc::new(data::dataframe_operations::DataframeOperations),
         Arc::new(data::state_storage::StateStorage),
+        Arc::new(data::kept_value::KeptValue),
+        Arc::new(files::read_table::ReadTable),
+        Arc::new(files::write_table::WriteTable),
+        Arc::new(files::read_file::ReadFile),
+        Arc::new(files::write_file::WriteFile),
+        Arc::new(files::list_files::ListFiles),
+        Arc::new(files::move_file::MoveFile { copies: false }),
+        Arc::new(files::move_file::MoveFile { copies: true }),
+        Arc::new(files::output_folder::OutputFolder),
+        Arc::new(files::sqlite::Sqlite { changes: false }),
+        Arc::new(files::sqlite::Sqlite { changes: true }),
+        Arc::new(tables::filter_rows::FilterRows),
+        Arc::new(tables::sort_rows::SortRows),
+        Arc::new(tables::map_rows::MapRows),
+        Arc::new(tables::remove_duplicates::RemoveDuplicates),
+        Arc::new(tables::join_rows::JoinRows),
+        Arc::new(tables::group_rows::GroupRows),
+        Arc::new(tables::check_rows::CheckRows),
+        Arc::new(tables::stack_rows::StackRows),
+        Arc::new(system::javascript::JavaScript),
+        Arc::new(system::run_command::RunCommand),
+        Arc::new(system::notification::Notification),
         Arc::new(text::prompt_template::PromptTemplate),
         Arc::new(text::text_processor::TextProcessor),
         Arc::new(text::split_text::SplitText),

@@ -1,5 +1,6 @@
 //! What a run starts with, and the same again from the store.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use runnel_compiler::Plan;
@@ -35,6 +36,10 @@ pub struct Terms {
     pub warnings: Vec<String>,
     /// They are for the outermost run, not for those that it calls.
     pub seeds: Option<Arc<Seeds>>,
+    /// Where relative paths start.
+    pub folder: Option<PathBuf>,
+    /// Whose kept values the run uses: the same for every run of one workflow.
+    pub owner: String,
 }
 
 impl Terms {
@@ -47,7 +52,7 @@ impl Terms {
     pub(crate) fn to_json(&self) -> Value {
         let grants: Vec<_> = self.grants.iter().map(Grant::to_string).collect();
         let seeds = self.seeds.as_deref().map(Seeds::to_json);
-        json!({"strategy": self.strategy.id(), "max_iterations": self.settings.max_rounds, "window": self.settings.window, "grants": grants, "warnings": self.warnings, "seeds": seeds})
+        json!({"strategy": self.strategy.id(), "max_iterations": self.settings.max_rounds, "window": self.settings.window, "grants": grants, "warnings": self.warnings, "seeds": seeds, "folder": self.folder.as_ref().map(|folder| folder.to_string_lossy()), "owner": self.owner})
     }
 
     fn from_json(stored: &Value) -> Option<Self> {
@@ -60,6 +65,8 @@ impl Terms {
             warnings: items(&stored["warnings"]).iter().map(|warning| text(warning).to_owned()).collect(),
             grants: items(&stored["grants"]).iter().filter_map(|grant| text(grant).parse().ok()).collect(),
             seeds: Seeds::from_json(&stored["seeds"]).map(Arc::new),
+            folder: stored["folder"].as_str().map(PathBuf::from),
+            owner: text(&stored["owner"]).to_owned(),
         })
     }
 }

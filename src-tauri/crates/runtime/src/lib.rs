@@ -14,12 +14,15 @@ mod seeds;
 mod tree;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use runnel_compiler::Plan;
+use runnel_connectors::files::{FileAccess, Use};
 use runnel_connectors::http::HttpClient;
 use runnel_engine::Directory;
+use runnel_model::Grant;
 use runnel_nodes::Registry;
 use runnel_store::runs::{self, RunRow};
 use runnel_store::{Ownership, Store};
@@ -82,6 +85,16 @@ struct Shared {
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The files that these grants open. Relative paths start in `folder`.
+pub fn file_access(store: &Store, grants: &[Grant], folder: Option<PathBuf>) -> FileAccess {
+    let place = |grant: &Grant| match grant {
+        Grant::Read(place) => Some((Use::Read, place.clone())),
+        Grant::Write(place) => Some((Use::Write, place.clone())),
+        _ => None,
+    };
+    FileAccess { granted: grants.iter().filter_map(place).collect(), closed: store.own_files(), folder }
 }
 
 /// Unix milliseconds.

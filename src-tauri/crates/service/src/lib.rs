@@ -4,6 +4,7 @@ mod catalog;
 pub mod customize;
 mod error;
 pub mod files;
+mod paths;
 mod runs;
 pub mod secrets;
 pub mod triggers;
@@ -17,6 +18,8 @@ use runnel_store::Store;
 
 pub use catalog::catalog_at;
 pub use error::Error;
+pub use paths::settled;
+pub use runnel_connectors::notifications;
 pub use runnel_engine::Strategy;
 pub use runnel_formats::{Container, ReadError, WorkflowFile};
 pub use runnel_model::{

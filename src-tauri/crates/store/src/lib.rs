@@ -2,6 +2,7 @@
 
 mod connection;
 mod error;
+pub mod kept;
 pub mod library;
 mod ownership;
 pub mod runs;
@@ -34,6 +35,16 @@ impl Store {
     pub fn open(home: &Path) -> Result<Self, Error> {
         let writer = Writer::start(connection::open_for_writing(home, DATABASE)?)?;
         Ok(Self(Arc::new(Inner { home: home.to_owned(), readers: Mutex::default(), writer })))
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.0.home
+    }
+
+    /// What makes up the store, each with whatever is named after it or lies in it.
+    pub fn own_files(&self) -> Vec<PathBuf> {
+        let home = std::fs::canonicalize(self.home()).unwrap_or_else(|_| self.home().to_owned());
+        [DATABASE, "running", "setup.lock"].map(|name| home.join(name)).into()
     }
 
     pub fn exists(home: &Path) -> bool {

@@ -21,6 +21,8 @@ pub enum HttpError {
     Unresolved { host: String, cause: String },
     #[error("The request to {host} failed: {cause}.")]
     Transport { host: String, cause: String },
+    #[error("The request to {host} failed: {cause}.")]
+    Unconnected { host: String, cause: String },
     #[error("The request to {host} did not finish within {} s.", limit.as_secs_f64())]
     TimedOut { host: String, limit: Duration },
     #[error("The request was redirected more than {0} times.")]
@@ -36,12 +38,25 @@ impl HttpError {
     pub(super) fn transport(url: &Url, error: reqwest::Error) -> Self {
         let error = error.without_url();
         let chain = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-        Self::Transport { host: authority(url), cause: chain.last().unwrap_or(&error).to_string() }
+        let (host, cause) = (authority(url), chain.last().unwrap_or(&error).to_string());
+        if error.is_connect() { Self::Unconnected { host, cause } } else { Self::Transport { host, cause } }
+    }
+
+    pub(super) fn after_redirect(self) -> Self {
+        match self {
+            Self::Unresolved { host, cause } | Self::Unconnected { host, cause } => Self::Transport { host, cause },
+            other => other,
+        }
+    }
+
+    /// Whether it is certain that no server got the request, so that even a POST can be tried again.
+    pub fn sent_nothing(&self) -> bool {
+        matches!(self, Self::Unresolved { .. } | Self::Unconnected { .. })
     }
 
     /// Whether the same request might succeed later.
     pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Unresolved { .. } | Self::Transport { .. } | Self::TimedOut { .. })
+        self.sent_nothing() || matches!(self, Self::Transport { .. } | Self::TimedOut { .. })
     }
 
     /// The grant that would have admitted a refused request.

@@ -64,6 +64,19 @@ impl Request {
         Ok(())
     }
 
+    pub fn method(&self) -> &Method {
+        &self.method
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    /// Whatever it becomes is checked when it is sent.
+    pub fn url_mut(&mut self) -> &mut Url {
+        &mut self.url
+    }
+
     pub fn has_header(&self, name: &str) -> bool {
         self.headers.contains_key(name)
     }
@@ -77,23 +90,10 @@ pub struct Response {
     /// Names are in lower case.
     pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
+    pub redirected: bool,
 }
 
 impl Response {
-    pub(super) async fn read(mut reply: reqwest::Response, request: Request) -> Result<Self, HttpError> {
-        let Request { url, max_response_bytes: limit, .. } = request;
-        let mut body = Vec::new();
-        while let Some(chunk) = reply.chunk().await.map_err(|error| HttpError::transport(&url, error))? {
-            if body.len() + chunk.len() > limit {
-                return Err(HttpError::TooLarge { host: authority(&url), limit });
-            }
-            body.extend_from_slice(&chunk);
-        }
-        let headers = reply.headers().iter();
-        let headers = headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
-        Ok(Self { status: reply.status().as_u16(), url, headers: headers.collect(), body })
-    }
-
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }

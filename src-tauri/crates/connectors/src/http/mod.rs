@@ -2,10 +2,13 @@
 
 mod address;
 mod connections;
+pub mod demo;
 mod error;
 mod guard;
 mod message;
 mod redirect;
+pub mod retry;
+mod streaming;
 
 use std::sync::Arc;
 
@@ -16,6 +19,7 @@ pub use error::HttpError;
 pub use guard::{Network, NetworkAccess, Resolving, SystemNetwork};
 pub use message::{Request, Response};
 pub use reqwest::Method;
+pub use streaming::Streaming;
 pub use url::Url;
 
 use connections::Connections;
@@ -44,13 +48,25 @@ impl HttpClient {
 
     /// Any status is a response; judging it is the caller's business.
     pub async fn send(&self, request: Request, access: &NetworkAccess) -> Result<Response, HttpError> {
+        if request.url.host_str() == Some(demo::HOST) {
+            return Ok(demo::answer(&request));
+        }
+        let timed_out = HttpError::TimedOut { host: guard::authority(&request.url), limit: request.timeout };
+        let (limit, whole) = (request.timeout, async { self.follow(request, access).await?.read_all().await });
+        tokio::time::timeout(limit, whole).await.map_err(|_| timed_out)?
+    }
+
+    /// As `send`, but gives the response as soon as its head is there. The timeout is then for each silence.
+    pub async fn open(&self, request: Request, access: &NetworkAccess) -> Result<Streaming, HttpError> {
         let timed_out = HttpError::TimedOut { host: guard::authority(&request.url), limit: request.timeout };
         tokio::time::timeout(request.timeout, self.follow(request, access)).await.map_err(|_| timed_out)?
     }
 
-    async fn follow(&self, mut request: Request, access: &NetworkAccess) -> Result<Response, HttpError> {
-        for _ in 0..=redirect::MAX_REDIRECTS {
-            let addresses = guard::check(&request.url, access, &*self.network).await?;
+    async fn follow(&self, mut request: Request, access: &NetworkAccess) -> Result<Streaming, HttpError> {
+        for hop in 0..=redirect::MAX_REDIRECTS {
+            // Only of the first hop can it be said that nothing was sent.
+            let placed = |error: HttpError| if hop > 0 { error.after_redirect() } else { error };
+            let addresses = guard::check(&request.url, access, &*self.network).await.map_err(placed)?;
             let client = self.connections.pinned_to(&request.url, addresses)?;
             let mut outgoing =
                 client.request(request.method.clone(), request.url.clone()).headers(request.headers.clone());
@@ -58,10 +74,10 @@ impl HttpClient {
                 // The library leaves out a length of 0, which some servers insist on.
                 outgoing = outgoing.header(CONTENT_LENGTH, body.len()).body(body.clone());
             }
-            let reply = outgoing.send().await.map_err(|error| HttpError::transport(&request.url, error))?;
+            let reply = outgoing.send().await.map_err(|error| placed(HttpError::transport(&request.url, error)))?;
             match redirect::location(&reply).filter(|_| request.follow_redirects) {
                 Some(location) => request = redirect::next(request, reply.status(), &location)?,
-                None => return Response::read(reply, request).await,
+                None => return Ok(Streaming::new(reply, request, hop > 0)),
             }
         }
         Err(HttpError::TooManyRedirects(redirect::MAX_REDIRECTS))

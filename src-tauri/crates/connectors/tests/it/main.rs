@@ -2,9 +2,12 @@
 //! classifier alone.
 
 mod addresses;
+mod files;
 mod guard;
 mod messages;
 mod redirects;
+mod retries;
+mod streaming;
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::{Arc, Mutex};

@@ -139,8 +139,8 @@ impl Scheduler {
         let Some(mut execution) = entry.execution.take() else { return };
         let node = &self.plan.nodes[execution.node];
         self.on_record[execution.node] = true;
-        // What a node remarks about the workflows that it called, such as failed items, concerns the whole run.
-        if self.plan.type_of(execution.node).effect == runnel_model::Effect::Delegated {
+        // What a node remarks about the world outside, such as failed items or an ambiguous file, concerns the whole run.
+        if self.plan.type_of(execution.node).effect.waits() {
             let notices = report.log.iter().filter(|(level, _)| *level == LogLevel::Notice);
             self.graph.warnings.extend(notices.map(|(_, notice)| format!("{}: {notice}", node.describe())));
         }

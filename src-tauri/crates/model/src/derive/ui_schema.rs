@@ -6,8 +6,15 @@ use serde_json::{Map, Value};
 use crate::value::{empty_map, equal};
 
 /// The groups that `x-group` may name, in the order they are drawn.
-const GROUPS: [(&str, &str); 4] =
-    [("general", "General"), ("advanced", "Advanced"), ("execution", "Execution"), ("ports", "Ports")];
+const GROUPS: [(&str, &str); 7] = [
+    ("general", "General"),
+    ("authentication", "Authentication"),
+    ("pacing", "Retries and rate"),
+    ("paging", "Paging"),
+    ("advanced", "Advanced"),
+    ("execution", "Execution"),
+    ("ports", "Ports"),
+];
 const SCOPE_PREFIX: &str = "#/properties/";
 
 #[derive(Debug, Clone, PartialEq, Serialize)]

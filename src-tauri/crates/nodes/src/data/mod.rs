@@ -8,6 +8,7 @@ pub mod data_to_json;
 pub mod dataframe_operations;
 mod delimited;
 pub mod json_to_data;
+pub mod kept_value;
 pub mod merge;
 pub mod message_to_data;
 pub mod range;

@@ -1,1 +1,5 @@
+mod attempts;
+pub mod curl;
 pub mod http_request;
+mod paging;
+mod request;

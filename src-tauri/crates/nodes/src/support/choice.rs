@@ -18,12 +18,21 @@ impl<T: Copy> Choice<T> {
 
     /// The schema is checked before a node runs; this refuses an unknown name that comes by any other way.
     pub fn read(&self, params: &Params) -> Result<T, NodeError> {
-        let found = match params.get(self.key) {
+        self.meaning(params.get(self.key))
+    }
+
+    /// For a field of an object in a list, which no schema check reaches.
+    pub fn read_in(&self, object: &Value) -> Result<T, NodeError> {
+        self.meaning(&object[self.key])
+    }
+
+    fn meaning(&self, given: &Value) -> Result<T, NodeError> {
+        let found = match given {
             Value::Null => self.options.first(),
             given => self.options.iter().find(|(name, _)| given == name),
         };
         found.map(|(_, meaning)| *meaning).ok_or_else(|| {
-            let given = excerpt(&params.get(self.key).to_string());
+            let given = excerpt(&given.to_string());
             NodeError::new(format!("\"{}\" must be one of {}, but is {given}.", self.key, self.names().join(", ")))
         })
     }

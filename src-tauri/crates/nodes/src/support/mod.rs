@@ -1,11 +1,14 @@
 //! What several processors share.
 
 pub mod allowance;
+pub mod blocking;
 pub mod choice;
+pub mod decoding;
 pub mod expression;
 pub mod prepared;
 pub mod records;
 pub mod schema;
+pub mod timeout;
 pub mod values;
 
 /// All that a processor's file usually needs.

@@ -87,6 +87,11 @@ impl Property {
         self.with("format", hint)
     }
 
+    /// The form's control for it, by its name in the UI's registry.
+    pub fn widget(self, name: &str) -> Self {
+        self.with("x-widget", name)
+    }
+
     pub fn lane(self, lane: &str) -> Self {
         self.with("x-data-type", lane)
     }
@@ -109,6 +114,10 @@ impl Property {
     }
 
     pub fn advanced(self) -> Self {
-        self.with("x-group", "advanced")
+        self.group("advanced")
+    }
+
+    pub fn group(self, id: &str) -> Self {
+        self.with("x-group", id)
     }
 }

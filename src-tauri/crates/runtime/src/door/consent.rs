@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use runnel_compiler::plan::{InputSlot, Supply};
 use runnel_engine::{Job, Outcome, Report, Resumed};
-use runnel_model::value::text;
+use runnel_model::value::{items, text};
 use runnel_model::{Grant, LogLevel, NodeError, Outputs, Params, Question, QuestionKind, reserved};
 use serde_json::{Value, json};
 
@@ -101,6 +101,9 @@ impl Door {
 
     /// A node that was set to reach private addresses, in someone's file, asks where another would be refused (NET-3).
     pub(super) fn ask_for_grant(&self, job: &Job, params: &Params, error: &NodeError) -> Option<Question> {
+        if error.code == runnel_nodes::PATH_NOT_ALLOWED {
+            return self.ask_for_path(job, error.details.as_deref()?);
+        }
         let wanted = error.details.as_ref()?["grant"].as_str().filter(|_| params.flag(ALLOW_INTERNAL))?;
         let grant: Grant = wanted.parse().ok().filter(|grant| !lock(&self.tree.terms).grants.contains(grant))?;
         // Going on executes the node again, so nothing may have been sent: a refused redirect comes after a request.
@@ -116,6 +119,21 @@ impl Door {
             wanted.trim_start_matches("net:")
         );
         Some(self.about_grant(job, message, &grant))
+    }
+
+    /// Only for a path that the workflow itself names. One that came as data and leads astray is a failure.
+    fn ask_for_path(&self, job: &Job, refusal: &Value) -> Option<Question> {
+        let (node, grant) = (&self.plan.nodes[job.node], text(&refusal["grant"]).parse().ok()?);
+        let slots: Vec<_> =
+            items(&refusal["parameters"]).iter().map(|key| node.parameters.input_slot(text(key))).collect();
+        let is_data = job.arrivals.iter().any(|arrival| slots.contains(&Some(arrival.slot)));
+        let wish = match &grant {
+            _ if is_data || lock(&self.tree.terms).grants.contains(&grant) => return None,
+            Grant::Read(folder) => format!("read the files in {}", folder.display()),
+            Grant::Write(folder) => format!("create, change and remove files in {}", folder.display()),
+            _ => return None,
+        };
+        Some(self.about_grant(job, format!("May {} {wish}?", node.describe()), &grant))
     }
 
     /// It holds only what arrived at run time. Settings, which may be credentials, stay in the plan (RT-GATE-1).

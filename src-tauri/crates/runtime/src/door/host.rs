@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use runnel_connectors::files::FileAccess;
 use runnel_connectors::http::{HttpClient, NetworkAccess};
 use runnel_engine::Job;
 use runnel_model::value::excerpt;
@@ -66,6 +67,19 @@ impl Host for Call<'_> {
             }
         }
         access
+    }
+
+    fn file_access(&self) -> FileAccess {
+        let terms = lock(&self.door.tree.terms);
+        crate::file_access(self.door.tree.store(), &terms.grants, terms.folder.clone())
+    }
+
+    fn kept(&self, name: &str) -> Result<Option<Value>, NodeError> {
+        super::kept::get(self.door, name).map_err(store_failure)
+    }
+
+    fn keep(&self, name: &str, value: Option<&Value>) -> Result<Option<Value>, NodeError> {
+        super::kept::swap(self.door, self.job, name, value).map_err(store_failure)
     }
 
     fn now(&self) -> jiff::Timestamp {

@@ -2,6 +2,7 @@
 
 mod consent;
 mod host;
+mod kept;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use super::snapshots::{self, Snapshot};
 use super::views::TypedInput;
 use super::{LiveRun, inputs};
-use crate::{Error, Result, Service};
+use crate::{Error, Result, Service, paths};
 
 const CHAT_INPUT: &str = "flowdrop_node_processor:chat_input";
 const CHAT_MESSAGE: &str = "message";
@@ -29,6 +29,8 @@ pub struct Launch {
     pub typed: Vec<TypedInput>,
     /// A chat turn: it goes to each chat input.
     pub message: Option<String>,
+    /// The user gave the inputs in person, so a file that one names is granted. A relative path starts here.
+    pub names_files_from: Option<PathBuf>,
     pub grants: Vec<Grant>,
     /// In place of the workflow's own choice.
     pub strategy: Option<Strategy>,
@@ -66,6 +68,7 @@ impl Launch {
             inputs,
             typed,
             message: None,
+            names_files_from: None,
             grants,
             strategy: None,
             waits: false,
@@ -120,6 +123,17 @@ impl Service {
             Some(earlier) if !has_inputs => earlier.initial.clone(),
             _ => initial_data(&mut launch, &catalog)?,
         };
+        // Inputs that come from a snapshot are a file's word, not the user's.
+        if let Some(from) = launch.names_files_from.as_ref().filter(|_| has_inputs) {
+            launch.grants.extend(paths::grant_named(&launch.document, &catalog, &mut initial, from));
+        } else if let Some(earlier) = earlier.as_ref().filter(|_| !has_inputs) {
+            // The files that were named for the earlier run are named for this one.
+            let named = paths::grant_named(&launch.document, &catalog, &mut initial.clone(), "".as_ref());
+            launch.grants.extend(named.into_iter().filter(|grant| earlier.terms.grants.contains(grant)));
+        }
+        let base = self.base_of(launch.library_id.as_deref(), launch.path.as_deref());
+        let file = launch.path.as_ref().and_then(|path| std::fs::canonicalize(path).ok());
+        let owner = launch.library_id.clone().or(file.map(|file| file.display().to_string()));
         if let Some(Firing { node_id, event, .. }) = &firing {
             initial.insert(node_id, runnel_model::reserved::EVENT, Arc::new(event.clone()));
         }
@@ -129,7 +143,9 @@ impl Service {
             warnings: warning.into_iter().collect(),
             strategy,
             settings: Terms::settings_of(&plan),
-            grants: [launch.grants, carried.unwrap_or_default()].concat(),
+            folder: base.folder,
+            owner: owner.unwrap_or_else(|| launch.document.id().to_owned()),
+            grants: [launch.grants, base.grants, carried.unwrap_or_default()].concat(),
             seeds: seeds.or(launch.pins).map(Arc::new),
         };
         let start =

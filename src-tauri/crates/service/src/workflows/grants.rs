@@ -1,7 +1,7 @@
 //! What the user lets one workflow do. It is kept in the store, and no file can give it.
 
 use runnel_editor::{Edit, Keys};
-use runnel_model::{Document, Grant};
+use runnel_model::{Document, Grant, secret};
 use runnel_store::Connection;
 use runnel_store::library::{self, SqlResult};
 
@@ -18,6 +18,7 @@ impl Service {
 
     pub fn set_workflow_grant(&self, id: &str, grant: &str, granted: bool) -> Result<(), Error> {
         let grant: Grant = grant.parse().map_err(WorkflowError::Grant)?;
+        let grant = if granted { crate::settled(grant) } else { grant };
         let id = self.draft(id)?.id;
         Ok(self.store.write(move |tx| set(tx, &id, &grant, granted))?)
     }
@@ -28,11 +29,18 @@ pub(super) fn set(tx: &Connection, id: &str, grant: &Grant, granted: bool) -> Sq
     write(tx, id, &grant.to_string())
 }
 
-/// Turning the setting on in the editor is the grant itself, and turning it off takes the grant back (NET-3).
-pub(super) fn implied_by(edit: &Edit, after: &Document) -> Option<(Grant, bool)> {
-    let Edit::SetConfig { node, key, .. } = edit else { return None };
-    let node = Keys::of(after).find_node(after, node).filter(|node| key == ALLOW_INTERNAL && !node.id().is_empty())?;
-    Some((Grant::Internal { node_id: node.id().to_owned() }, node.raw_config()[ALLOW_INTERNAL] == true))
+/// Naming a secret in a setting grants it. Turning on a node's internal addresses is that grant, and turning them off
+/// takes it back (NET-3).
+pub(super) fn implied_by(edit: &Edit, before: &Document, after: &Document) -> Vec<(Grant, bool)> {
+    let Edit::SetConfig { node, key, .. } = edit else { return Vec::new() };
+    let [old, new] = [before, after].map(|document| Keys::of(document).find_node(document, node));
+    let Some(new) = new.filter(|node| !node.id().is_empty()) else { return Vec::new() };
+    if key == ALLOW_INTERNAL {
+        return vec![(Grant::Internal { node_id: new.id().to_owned() }, new.raw_config()[key] == true)];
+    }
+    let named_before = old.map(|old| secret::names_in(&old.raw_config()[key])).unwrap_or_default();
+    let named = secret::names_in(&new.raw_config()[key]).into_iter().filter(|name| !named_before.contains(name));
+    named.map(|name| (Grant::Secret(name), true)).collect()
 }
 
 /// A node that comes from a file is not the node that the user trusted, even under the same id.

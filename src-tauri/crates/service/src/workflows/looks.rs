@@ -6,17 +6,19 @@ use runnel_model::{Catalog, NodeMetadata, NodeRef};
 use super::views::{LaneView, Look, PaletteEntry};
 
 /// In the order that work flows. A category that is not here comes after them.
-const CATEGORY_HUES: [(&str, &str); 14] = [
+const CATEGORY_HUES: [(&str, &str); 16] = [
     ("triggers", "lime"),
     ("inputs", "emerald"),
+    ("files", "amber"),
+    ("tables", "emerald"),
     ("data", "blue"),
+    ("scripts", "slate"),
     ("processing", "blue"),
     ("text", "pink"),
     ("logic", "purple"),
     ("people", "amber"),
     ("timing", "cyan"),
     ("network", "orange"),
-    ("files", "amber"),
     ("models", "fuchsia"),
     ("outputs", "teal"),
     ("helpers", "slate"),

@@ -48,10 +48,13 @@ impl Service {
         continues: Option<String>,
     ) -> Result<String, Error> {
         let document = self.document_to_run(id, up_to)?;
+        let path = self.store.read(|db| library::linked_path(db, id))?.map(std::path::PathBuf::from);
         let launch = Launch {
             library_id: Some(id.to_owned()),
-            path: self.store.read(|db| library::linked_path(db, id))?.map(Into::into),
+
             grants: self.workflow_grants(id)?,
+            names_files_from: self.base_of(Some(id), path.as_deref()).folder,
+            path,
             typed,
             continues,
             pins: self.seeds_from_pins(id, &document)?,

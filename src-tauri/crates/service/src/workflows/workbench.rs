@@ -56,7 +56,7 @@ impl Workbench {
         let sets_details = matches!(edit, Edit::SetDeclared { .. });
         let apply = |document: &Document| edit.apply(document, &catalog);
         let after = self.service.changed_with_contract(&draft, &catalog, sets_details, apply)?;
-        let grant = grants::implied_by(edit, &after);
+        let implied = grants::implied_by(edit, &draft.document, &after);
         let newcomers = newcomers(&draft.document, &after);
         if let Some(mut change) = Change::between(edit.label(), &draft.document, after) {
             // A step that was saved stays as it is, so that undo can lead back to the saved state.
@@ -70,7 +70,7 @@ impl Workbench {
                     library::pins::remove(tx, id, &node_id)?;
                     grants::set(tx, id, &Grant::Internal { node_id }, false)?;
                 }
-                grant.map_or(Ok(()), |(grant, granted)| grants::set(tx, id, &grant, granted))
+                implied.iter().try_for_each(|(grant, granted)| grants::set(tx, id, grant, *granted))
             })?;
             shown.gesture = gesture.zip(Some(draft.revision + 1));
         }

@@ -1,0 +1,128 @@
+use std::path::Path;
+
+use runnel_connectors::files::{FileAccess, Use};
+use runnel_model::value::text;
+use runnel_model::{LogLevel, Policy};
+
+use super::Place;
+use crate::support::blocking::unblock;
+use crate::support::decoding;
+use crate::support::prelude::*;
+use crate::support::values::integer;
+use crate::table_files::{self, DateOrder, DecimalMark, Header, Reading, Table};
+
+pub struct ReadTable;
+
+const SEPARATOR: Choice<Option<u8>> = Choice {
+    key: "separator",
+    options: &[
+        ("auto", None),
+        ("comma", Some(b',')),
+        ("semicolon", Some(b';')),
+        ("tab", Some(b'\t')),
+        ("pipe", Some(b'|')),
+    ],
+};
+
+const DECIMAL_MARK: Choice<Option<DecimalMark>> = Choice {
+    key: "decimal_mark",
+    options: &[("auto", None), ("point", Some(DecimalMark::Point)), ("comma", Some(DecimalMark::Comma))],
+};
+
+const DATE_ORDER: Choice<Option<DateOrder>> = Choice {
+    key: "date_order",
+    options: &[("auto", None), ("day_first", Some(DateOrder::DayFirst)), ("month_first", Some(DateOrder::MonthFirst))],
+};
+
+const KEEPS_NAMES: Choice<bool> = Choice { key: "column_names", options: &[("tidy", false), ("as_written", true)] };
+
+impl Processor for ReadTable {
+    fn spec(&self) -> ProcessorSpec {
+        let parameters = json!({
+            "path": super::path_property("File", "CSV, TSV, Excel or OpenDocument.", "file", &[Use::Read]),
+            "sheet": schema::text("Sheet", "When empty, the first that holds a table."),
+            "date_order": DATE_ORDER.property("Date order", "For dates such as 01/02/2024, where the column does not show it."),
+            "text_columns": schema::list("Keep as text", "Columns in which nothing becomes a number or a date.")
+                .items(json!({"type": "string"}))
+                .widget("columns"),
+            "column_names": KEEPS_NAMES.property("Column names", "Tidy makes `Customer ID` into `customer_id`.").advanced(),
+            "header_line": schema::integer("Header line", "When empty it is found. 0 says that there is no header.").at_least(0).advanced(),
+            "separator": SEPARATOR.property("Separator", "What stands between the cells of a text file.").advanced(),
+            "decimal_mark": DECIMAL_MARK.property("Decimal mark", "For numbers such as 1,234, where the file does not show it.").advanced(),
+            "encoding": decoding::encoding_property(),
+            "all_text": schema::boolean("All as text", "Keeps every column as text.").default(false).advanced(),
+            "line_column": schema::text("Line numbers in", "Adds a column of this name, with each row's line in the file.").advanced(),
+        });
+        let outputs = json!({
+            "rows": schema::list("Rows", "An object for each row. A blank cell is null."),
+            "rejects": schema::list("Rejects", "The `line`, `reason` and `text` of each line with too many or too few cells."),
+            "count": schema::integer("Count", "How many rows there are."),
+            "columns": schema::list("Columns", "Their names, in order.").hidden(),
+            "warnings": schema::list("Warnings", "What was ambiguous or did not fit. The run reports these too.").hidden(),
+        });
+        super::spec("read_table", parameters, outputs)
+    }
+
+    fn node_type(&self) -> NodeType {
+        let spec = self.spec();
+        let keys: Vec<_> = spec.parameter_properties().keys().map(String::as_str).collect();
+        NodeType::seed("read_table", "Read Table", &spec)
+            .listed("files", "mdi:file-table-outline", "Reads a CSV or Excel file as rows, however it was saved.")
+            .tagged(&["csv", "excel", "xlsx", "spreadsheet", "import", "tsv", "ods"])
+            .connectable(&["path"])
+            .configurable(&keys)
+            .required(&["path"])
+            .with_policy(Policy::Skip)
+    }
+
+    fn prepare(&self, _: &Params) -> Executor {
+        Executor::Async(Box::new(|params, host| Box::pin(run(params, host))))
+    }
+
+    fn is_repeatable(&self, _: &Params) -> bool {
+        true
+    }
+}
+
+async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
+    let (place, reading) = (Place::of(params, &["path"], host), reading(params)?);
+    let Table { columns, rows, rejects, remarks } = unblock(move || read(&place.check(Use::Read)?, &reading)).await?;
+    remarks.notes.iter().for_each(|note| host.log(LogLevel::Info, note));
+    remarks.warnings.iter().for_each(|warning| host.log(LogLevel::Notice, warning));
+    Ok(Outputs::new()
+        .with("count", rows.len())
+        .with("rows", rows)
+        .with("rejects", rejects)
+        .with("columns", columns)
+        .with("warnings", remarks.warnings))
+}
+
+/// The columns that a Read Table node with these settings would give, for a form to offer before any run.
+pub fn columns_in_file(settings: &Params, access: &FileAccess) -> Option<Vec<String>> {
+    let path = access.check(Path::new(settings.text("path").trim()), Use::Read).ok()?;
+    Some(read(&path, &Reading { all_text: true, ..reading(settings).ok()? }).ok()?.columns)
+}
+
+fn read(path: &Path, reading: &Reading) -> Result<Table, NodeError> {
+    table_files::read(&super::read_whole(path)?, reading).map_err(super::in_file(path))
+}
+
+fn reading(params: &Params) -> Result<Reading, NodeError> {
+    let named = |key| Some(params.text(key).trim().to_owned()).filter(|name| !name.is_empty());
+    Ok(Reading {
+        sheet: named("sheet"),
+        separator: SEPARATOR.read(params)?,
+        encoding: decoding::encoding(params)?,
+        decimal_mark: DECIMAL_MARK.read(params)?,
+        date_order: DATE_ORDER.read(params)?,
+        header: match integer(params.get("header_line")) {
+            None => Header::Found,
+            Some(..=0) => Header::Absent,
+            Some(line) => Header::AtLine(line as usize),
+        },
+        keeps_names: KEEPS_NAMES.read(params)?,
+        all_text: params.flag("all_text"),
+        text_columns: params.list("text_columns").iter().map(|name| text(name).to_owned()).collect(),
+        line_column: named("line_column"),
+    })
+}

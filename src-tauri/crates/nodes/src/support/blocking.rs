@@ -1,0 +1,48 @@
+//! Work that blocks its thread, kept off those that drive runs.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use runnel_model::NodeError;
+
+/// A panic in `work` is the caller's, as if it had run in place.
+pub async fn unblock<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, NodeError> + Send + 'static,
+) -> Result<T, NodeError> {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(result) => result,
+        Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+        // The process is going down, and the run must stay as it is.
+        Err(_) => std::future::pending().await,
+    }
+}
+
+/// Tells blocking work when to give up: once its time is spent, or its run is stopped.
+#[derive(Clone)]
+pub struct Leash {
+    deadline: Instant,
+    is_dropped: Arc<AtomicBool>,
+}
+
+impl Leash {
+    pub fn is_pulled(&self) -> bool {
+        self.is_dropped.load(Ordering::Relaxed) || Instant::now() >= self.deadline
+    }
+}
+
+/// As `unblock`, for work that looks at its leash now and then.
+pub async fn on_leash<T: Send + 'static>(
+    limit: Duration,
+    work: impl FnOnce(Leash) -> Result<T, NodeError> + Send + 'static,
+) -> Result<T, NodeError> {
+    struct PullsWhenDropped(Arc<AtomicBool>);
+    impl Drop for PullsWhenDropped {
+        fn drop(&mut self) {
+            self.0.store(true, Ordering::Relaxed);
+        }
+    }
+    let held = PullsWhenDropped(Arc::default());
+    let leash = Leash { deadline: Instant::now() + limit, is_dropped: held.0.clone() };
+    unblock(move || work(leash)).await
+}

@@ -1,0 +1,138 @@
+use runnel_model::constraints::Constraints;
+use runnel_model::value::{excerpt, text};
+
+use super::rows::{self, Rejects, Rows, is_blank};
+use crate::support::prelude::*;
+use crate::support::records::numeric;
+use crate::support::values::{from_float, to_text};
+
+pub struct CheckRows;
+
+/// A keyword of JSON Schema, with its value.
+const KIND: Choice<(&str, &str)> = Choice {
+    key: "type",
+    options: &[
+        ("anything", ("type", "")),
+        ("number", ("type", "number")),
+        ("whole_number", ("type", "integer")),
+        ("true_or_false", ("type", "boolean")),
+        ("date", ("format", "date")),
+        ("email", ("format", "email")),
+        ("url", ("format", "uri")),
+    ],
+};
+
+impl Processor for CheckRows {
+    fn spec(&self) -> ProcessorSpec {
+        let rule = json!({
+            "column": rows::column("Column", "The column to check."),
+            "type": KIND.property("Must be", "A date is written as 2026-01-31, as Read Table gives it."),
+            "required": schema::boolean("Required", "Otherwise an empty cell passes.").default(true),
+            "minimum": schema::number("At least", "For a number.").advanced(),
+            "maximum": schema::number("At most", "For a number.").advanced(),
+            "one_of": schema::text("One of", "The values allowed, with commas between.").advanced(),
+            "pattern": schema::text("Pattern", "A regular expression that the whole cell must match.").advanced(),
+        });
+        let parameters = json!({
+            "rows": rows::input(),
+            "rules": rows::rules("Rules", "A row must meet them all.", "rule", rule),
+            "schema": schema::object("JSON Schema", "Each row must meet this as well.").format("json").advanced(),
+        });
+        let outputs = json!({
+            "rows": rows::output("Those that pass, unchanged."),
+            "rejects": schema::list("Rejects", "The rest, each with a `reason` that names all its faults."),
+            "count": rows::count(),
+        });
+        super::spec("check_rows", parameters, outputs)
+    }
+
+    fn node_type(&self) -> NodeType {
+        NodeType::seed("check_rows", "Check Rows", &self.spec())
+            .listed("tables", "mdi:table-check", "Sets aside the rows that break your rules, and says why.")
+            .tagged(&["validate", "schema", "clean", "rejects", "table"])
+            .connectable(&["rows"])
+            .configurable(&["rules", "schema"])
+            .required(&["rows"])
+    }
+
+    fn prepare(&self, fixed: &Params) -> Executor {
+        let validator = Prepared::new(fixed, &["schema"], |params| {
+            let build = |schema| jsonschema::options().should_validate_formats(true).build(schema);
+            let built = Some(params.get("schema")).filter(|schema| schema.is_object()).map(build).transpose();
+            built.map_err(|error| NodeError::new(format!("The JSON Schema is not valid: {error}.")))
+        });
+        Executor::inline(move |params, _| validator.with(params, |validator| check(params, validator.as_ref())))
+    }
+}
+
+fn check(params: &Params, validator: Option<&jsonschema::Validator>) -> Result<Outputs, NodeError> {
+    let rows = Rows::of(params, "rows")?;
+    let rules: Vec<_> = params.list("rules").iter().map(|rule| Rule::of(rule, rows)).collect::<Result<_, _>>()?;
+    let (mut passed, mut rejects) = (Vec::new(), Rejects::among(rows));
+    for row in rows.all {
+        let beyond = validator.into_iter().flat_map(|validator| validator.iter_errors(row)).map(|error| {
+            match error.instance_path().as_str().trim_start_matches('/') {
+                "" => format!("{}.", error.masked_with("The row")),
+                column => format!("{}.", error.masked_with(column)),
+            }
+        });
+        let faults: Vec<_> = rules.iter().filter_map(|rule| rule.fault(&row[rule.column])).chain(beyond).collect();
+        if faults.is_empty() { passed.push(row.clone()) } else { rejects.add(row, faults.join(" ")) }
+    }
+    Ok(rows::with_count(passed).with("rejects", rejects.rows))
+}
+
+struct Rule<'a> {
+    column: &'a str,
+    is_required: bool,
+    wants_number: bool,
+    /// For the cell as a number, or as it is.
+    typed: Constraints,
+    /// For the cell as text.
+    spelled: Constraints,
+    pattern: Option<(&'a str, regress::Regex)>,
+}
+
+impl<'a> Rule<'a> {
+    fn of(written: &'a Value, rows: Rows<'a>) -> Result<Self, NodeError> {
+        let (keyword, kind) = KIND.read_in(written)?;
+        let (minimum, maximum) = (numeric(&written["minimum"]), numeric(&written["maximum"]));
+        let wants_number = ["number", "integer"].contains(&kind) || minimum.or(maximum).is_some();
+        let of_type = if keyword == "type" && !kind.is_empty() { Some(kind) } else { wants_number.then_some("number") };
+        let allowed: Option<Vec<_>> = match &written["one_of"] {
+            Value::Array(items) => Some(items.iter().map(|item| to_text(item).into_owned()).collect()),
+            blank if is_blank(blank) => None,
+            listed => Some(to_text(listed).split(',').map(|item| item.trim().to_owned()).collect()),
+        };
+        let compile =
+            |source: &'a str| match regress::Regex::new(source).and(regress::Regex::new(&format!("^(?:{source})$"))) {
+                Ok(regex) => Ok((source, regex)),
+                Err(error) => Err(NodeError::new(format!("The pattern {source} is not valid: {error}."))),
+            };
+        Ok(Self {
+            column: rows.column(&written["column"])?,
+            is_required: written["required"] != false,
+            wants_number,
+            typed: Constraints::of(&json!({"type": of_type, "minimum": minimum, "maximum": maximum})),
+            spelled: Constraints::of(&json!({"format": (keyword == "format").then_some(kind), "enum": allowed})),
+            pattern: Some(text(&written["pattern"])).filter(|source| !source.is_empty()).map(compile).transpose()?,
+        })
+    }
+
+    fn fault(&self, cell: &Value) -> Option<String> {
+        let column = self.column;
+        if is_blank(cell) {
+            return self.is_required.then(|| format!("{column} is empty."));
+        }
+        let number = numeric(cell).filter(|_| self.wants_number).map(from_float);
+        let spelling = Value::from(to_text(cell));
+        let mut violations =
+            self.typed.check(number.as_ref().unwrap_or(cell)).into_iter().chain(self.spelled.check(&spelling));
+        let wanted = match (violations.next(), &self.pattern) {
+            (Some(violation), _) => violation.message.split(", but is ").next().unwrap_or_default().to_owned(),
+            (None, Some((source, regex))) if regex.find(text(&spelling)).is_none() => format!("must match {source}"),
+            _ => return None,
+        };
+        Some(format!("{column} {wanted}, but is {}.", excerpt(&cell.to_string())))
+    }
+}
