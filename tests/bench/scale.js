@@ -1,30 +1,19 @@
 // npm run bench:scale: how time, memory and disk grow from 10,000 to 100,000 items. Linux only, as it reads /proc.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+
+import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { prepareCommandLine } from "../../scripts/lib/setup.js";
-import { binaryPath, run } from "../../scripts/lib/shell.js";
+import { bound, flow as flowOf, measure, medians, node, releaseBinary } from "./support.js";
 
 const SIZES = [10_000, 100_000];
 const REPEATS = 5;
 
-const node = (id, type, config) => ({ id, data: { config, metadata: { node_type_id: type } } });
-const bound = (id, nodeId, portId) => ({ id, bindings: [{ nodeId, portId }] });
 const addOne = { dynamicInputs: [{ name: "x" }], dynamicOutputs: [{ name: "y", value: "x + 1" }] };
 
 function workflow(nodes, wires) {
-  const edges = wires.map(([source, output, target, input], index) => ({
-    id: `e${index}`,
-    source,
-    target,
-    sourceHandle: `${source}-output-${output}`,
-    targetHandle: `${target}-input-${input}`,
-  }));
   const ports = { inputs: [bound("items", "each", "items")], outputs: [bound("results", "each", "collected_results")] };
-  return { id: "scale", name: "Scale", nodes, edges, interface: ports };
+  return flowOf(nodes, wires, ports);
 }
 
 const loop = [node("each", "foreach", {}), ...["a", "b", "c"].map((id) => node(id, "data_mapper", addOne))];
@@ -52,27 +41,6 @@ const cases = {
   },
 };
 
-async function measure(runnel, folder, args) {
-  const began = performance.now();
-  const child = spawn(runnel, [...args, "--json"], { cwd: folder, env: { ...process.env, RUNNEL_HOME: "home" } });
-  let [output, kilobytes] = ["", 0];
-  const sample = () => {
-    try {
-      kilobytes = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1] ?? kilobytes);
-    } catch {
-      // It has just exited; the last sample stands.
-    }
-  };
-  const sampler = setInterval(sample, 2);
-  child.stdout.setEncoding("utf8").on("data", (text) => {
-    output += text;
-    sample();
-  });
-  await once(child, "close");
-  clearInterval(sampler);
-  return { ms: performance.now() - began, memoryMB: kilobytes / 1000, result: JSON.parse(output) };
-}
-
 async function trial(runnel, { flow, resumes }, size) {
   const folder = mkdtempSync(path.join(tmpdir(), "runnel-scale-"));
   const items = Array.from({ length: size }, (_, index) => index);
@@ -92,16 +60,11 @@ async function trial(runnel, { flow, resumes }, size) {
   return { ms: measured.ms, memoryMB: measured.memoryMB, diskMB: bytes / 1e6 };
 }
 
-prepareCommandLine();
-run("cargo", ["build", "--locked", "--release", "--package", "runnel-cli"]);
-const runnel = binaryPath("runnel", "release");
+const runnel = releaseBinary();
 const rows = {};
 for (const [title, spec] of Object.entries(cases)) {
   for (const size of SIZES) {
-    const trials = [];
-    while (trials.length < REPEATS) trials.push(await trial(runnel, spec, size));
-    const median = (key) => trials.map((each) => each[key]).sort((a, b) => a - b)[Math.floor(REPEATS / 2)];
-    rows[`${title}, ${size}`] = Object.fromEntries(Object.keys(trials[0]).map((key) => [key, +median(key).toFixed(1)]));
+    rows[`${title}, ${size}`] = await medians(REPEATS, () => trial(runnel, spec, size));
   }
 }
 console.table(rows);

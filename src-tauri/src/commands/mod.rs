@@ -4,6 +4,7 @@ mod authoring;
 mod customize;
 mod inspector;
 mod parcels;
+mod pickers;
 mod runs;
 mod triggers;
 mod trust;
@@ -88,6 +89,9 @@ pub fn bindings() -> Builder<tauri::Wry> {
             inspector::run_round,
             inspector::failed_executions,
             parcels::next_part,
+            pickers::column_picker,
+            pickers::grant_chosen_path,
+            pickers::paste_curl,
             crate::shell::listen_to_shell,
             crate::shell::dress_window,
             crate::shell::set_menus,

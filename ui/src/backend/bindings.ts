@@ -72,6 +72,9 @@ export const commands = {
 	failedExecutions: (runId: string, node: string) => __TAURI_INVOKE<number[]>("failed_executions", { runId, node }),
 	/**  `None` after the last. */
 	nextPart: (parcel: number) => __TAURI_INVOKE<string | null>("next_part", { parcel }),
+	columnPicker: (id: string, node: string, key: string) => __TAURI_INVOKE<ColumnPicker>("column_picker", { id, node, key }),
+	grantChosenPath: (id: string, node: string, key: string, path: string) => __TAURI_INVOKE<null>("grant_chosen_path", { id, node, key, path }),
+	pasteCurl: (command: string) => __TAURI_INVOKE<PastedCurl>("paste_curl", { command }),
 	listenToShell: (events: Channel<ShellEvent>) => __TAURI_INVOKE<void>("listen_to_shell", { events }),
 	/**  So that the title bar and the menus match the page. `None` follows the system. */
 	dressWindow: (title: string, dark: boolean | null) => __TAURI_INVOKE<null>("dress_window", { title, dark }),
@@ -125,6 +128,15 @@ export type ChangeKind = "added" | "removed" | "changed" |
 export type Choice = {
 	label: string,
 	description: string,
+};
+
+/**  For a setting that is a column, a list of them, or a list of rules about them. */
+export type ColumnPicker = {
+	/**  Empty when nothing tells yet. */
+	columns: string[],
+	/**  What one rule is called. */
+	noun: string,
+	fields: RuleField[],
 };
 
 export type Comparison = {
@@ -295,6 +307,8 @@ export type InputField = {
 	choices: string[],
 	/**  What the node uses when the input is left out, as it would be typed. */
 	fallback: string | null,
+	/**  The control for it, such as `file`, by its name in the UI. */
+	widget: string | null,
 };
 
 /**  How typed text is read. */
@@ -569,6 +583,8 @@ export type PaletteEntry = {
 	tags: string[],
 	/**  It is the one made for taking a placeholder's place. */
 	standsIn: boolean,
+	/**  It is the one that "Add a note" adds. */
+	isNote: boolean,
 	look: Look,
 };
 
@@ -592,6 +608,12 @@ export type PartChange = {
 	key: string,
 	kind: ChangeKind,
 	settings: SettingChange[],
+};
+
+export type PastedCurl = {
+	settings: ([string, Entered])[],
+	/**  What became of its credentials, and what was left out. */
+	notes: string[],
 };
 
 export type Place = { type: "workflow" } | 
@@ -721,6 +743,14 @@ export type RoundView = {
 	/**  Counted from 0 in each loop, outermost first. */
 	rounds: number[],
 	steps: RoundStep[],
+};
+
+export type RuleField = {
+	/**  It holds the default. */
+	field: Field,
+	advanced: boolean,
+	/**  Where the field names a column. */
+	columns: string[] | null,
 };
 
 /**  What pressing Run leads to. */

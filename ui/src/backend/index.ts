@@ -43,3 +43,10 @@ export function chooseFileToOpen(): Promise<string | null> {
 export function chooseFileToWrite(title: string, kind: Pick<FileKind, "suggestedName">): Promise<string | null> {
   return save({ title, defaultPath: kind.suggestedName });
 }
+
+export type PathKind = "file" | "new_file" | "folder";
+
+export function choosePath(kind: PathKind, title: string, current: string): Promise<string | null> {
+  const options = { title, defaultPath: current || undefined };
+  return kind === "new_file" ? save(options) : open({ ...options, directory: kind === "folder" });
+}

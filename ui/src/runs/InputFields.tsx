@@ -1,5 +1,6 @@
 import type { InputField } from "../backend";
 import { Labelled, Select, TextArea } from "../kit/controls";
+import { isPathKind, PathChooser } from "../pickers/PathWidget";
 
 interface InputFieldsProps {
   fields: InputField[];
@@ -30,14 +31,14 @@ interface InputControlProps {
   onChange: (text: string) => void;
 }
 
-function InputControl({ id, field: { name, kind, choices, fallback }, text, onChange }: InputControlProps) {
+function InputControl({ id, field: { name, kind, choices, fallback, widget }, text, onChange }: InputControlProps) {
   const offered = kind === "boolean" ? ["true", "false"] : choices;
   if (offered.length > 0) {
     const leftOut = { value: "", label: fallback ? `Leave as ${fallback}` : "Not given" };
     const options = [leftOut, ...offered.filter(Boolean).map((value) => ({ value, label: value }))];
     return <Select id={id} name={name} value={text} options={options} onChange={onChange} />;
   }
-  return (
+  const area = (
     <TextArea
       id={id}
       name={name}
@@ -54,5 +55,11 @@ function InputControl({ id, field: { name, kind, choices, fallback }, text, onCh
         event.currentTarget.form?.requestSubmit();
       }}
     />
+  );
+  if (!isPathKind(widget)) return area;
+  return (
+    <PathChooser kind={widget} current={text} onChosen={onChange}>
+      {area}
+    </PathChooser>
   );
 }

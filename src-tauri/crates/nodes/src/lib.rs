@@ -1,11 +1,15 @@
 //! The built-in processors: a file each, in folders by category, and a line each in [`Registry::builtin`].
 
+pub mod agency;
+pub mod agents;
 mod data;
 mod driver;
 mod files;
 mod helpers;
 mod inputs;
 mod logic;
+mod memory;
+mod messages;
 mod network;
 mod outputs;
 mod people;
@@ -27,4 +31,5 @@ pub use network::curl;
 pub use processor::{AsyncFn, Executor, Host, InlineFn, Processor, RunInfo};
 pub use registry::Registry;
 pub use support::expression::NOT_JSON;
+pub use tables::columns::columns_after;
 pub use text::markdown::markdown_to_html;

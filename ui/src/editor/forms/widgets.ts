@@ -1,5 +1,9 @@
 import type { ComponentType, ReactNode } from "react";
 import type { Edit, Field } from "../../backend";
+import { ColumnsWidget } from "../../pickers/ColumnWidgets";
+import { CurlWidget } from "../../pickers/CurlWidget";
+import { pathWidget } from "../../pickers/PathWidget";
+import { RulesWidget } from "../../pickers/RulesWidget";
 import { ScheduleWidget, TimeZoneWidget } from "../../triggers/widgets";
 import { SecretWidget } from "../../trust/SecretWidget";
 
@@ -22,6 +26,12 @@ export interface WidgetProps {
 
 /** Controls by the name that a schema gives as its `x-widget`. */
 export const widgets: Record<string, ComponentType<WidgetProps>> = {
+  columns: ColumnsWidget,
+  curl: CurlWidget,
+  file: pathWidget("file"),
+  folder: pathWidget("folder"),
+  new_file: pathWidget("new_file"),
+  rules: RulesWidget,
   schedule: ScheduleWidget,
   secret: SecretWidget,
   timeZone: TimeZoneWidget,

@@ -5,9 +5,11 @@ mod bundles;
 mod calls;
 mod continuing;
 mod crashes;
+mod files;
 mod history;
 #[cfg(target_os = "linux")]
 mod keychain;
+mod look_up_customers;
 mod pausing;
 mod questions;
 mod released;

@@ -117,7 +117,8 @@ fn failure(error: rusqlite::Error) -> NodeError {
 /// `ATTACH`, which `VACUUM INTO` also uses, and some pragmas would reach files that are not granted.
 fn authorize(context: AuthContext<'_>) -> Authorization {
     match context.action {
-        AuthAction::Attach { .. } => Authorization::Deny,
+        // One whose file is a bound value comes with no name, and so as unknown.
+        AuthAction::Attach { .. } | AuthAction::Unknown { .. } => Authorization::Deny,
         // The limits on memory are the whole process's.
         AuthAction::Pragma { pragma_name, .. }
             if ["_directory", "_limit"].iter().any(|end| pragma_name.to_lowercase().ends_with(end)) =>

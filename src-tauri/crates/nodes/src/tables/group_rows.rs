@@ -78,6 +78,15 @@ struct Aggregate<'a> {
     name: String,
 }
 
+pub(super) fn name_of(total: &Value) -> String {
+    let function = total["function"].as_str().unwrap_or(FUNCTION.options[0].0);
+    match (text(&total["name"]).trim(), text(&total["column"])) {
+        ("", "") => function.to_owned(),
+        ("", column) => format!("{function}_{column}"),
+        (name, _) => name.to_owned(),
+    }
+}
+
 fn group(params: &Params) -> Result<Outputs, NodeError> {
     let rows = Rows::of(params, "rows")?;
     let (by, mut aggregates) = (rows.chosen(params.list("by"))?, Vec::<Aggregate<'_>>::new());
@@ -116,16 +125,10 @@ fn group(params: &Params) -> Result<Outputs, NodeError> {
 
 impl<'a> Aggregate<'a> {
     fn of(written: &'a Value, rows: Rows<'a>) -> Result<Self, NodeError> {
-        let (function, word) =
-            (FUNCTION.read_in(written)?, written["function"].as_str().unwrap_or(FUNCTION.options[0].0));
+        let function = FUNCTION.read_in(written)?;
         let counts_rows = function == Function::Count && is_blank(&written["column"]);
         let column = (!counts_rows).then(|| rows.column(&written["column"])).transpose()?;
-        let name = match (text(&written["name"]).trim(), column) {
-            ("", Some(column)) => format!("{word}_{column}"),
-            ("", None) => word.to_owned(),
-            (name, _) => name.to_owned(),
-        };
-        Ok(Self { function, column, name })
+        Ok(Self { function, column, name: name_of(written) })
     }
 
     fn over(&self, rows: &[Value], members: &[usize]) -> Result<Value, NodeError> {

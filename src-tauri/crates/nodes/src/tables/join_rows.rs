@@ -49,16 +49,16 @@ impl Processor for JoinRows {
     }
 }
 
+pub(super) fn other_column(pair: &Value) -> &Value {
+    &pair[if rows::is_blank(&pair["other_column"]) { "column" } else { "other_column" }]
+}
+
 fn join(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
     let (left, right) = (Rows::of(params, "rows")?, Rows::of(params, "other")?);
     let (mut left_keys, mut right_keys) = (Vec::new(), Vec::new());
     for pair in params.list("on") {
         left_keys.push(left.column(&pair["column"])?);
-        right_keys.push(right.column(if rows::is_blank(&pair["other_column"]) {
-            &pair["column"]
-        } else {
-            &pair["other_column"]
-        })?);
+        right_keys.push(right.column(other_column(pair))?);
     }
     if left_keys.is_empty() {
         return Err(NodeError::new("Choose the columns to match on."));

@@ -1,6 +1,7 @@
 //! Nodes that work on rows: a list of objects, as the file and database nodes give.
 
 pub mod check_rows;
+pub mod columns;
 pub mod filter_rows;
 pub mod group_rows;
 pub mod join_rows;

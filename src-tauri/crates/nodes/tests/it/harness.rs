@@ -2,7 +2,9 @@
 
 use std::sync::{LazyLock, Mutex};
 
+use runnel_connectors::files::{FileAccess, Use, real_path};
 use runnel_connectors::http::{HttpClient, NetworkAccess};
+use runnel_connectors::notifications::Presenter;
 use runnel_model::constraints::Constraints;
 use runnel_model::value::entries;
 use runnel_model::{Catalog, LogLevel, NodeDefinition, NodeError, Outputs, Params};
@@ -16,6 +18,7 @@ pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Registry::builtin().cat
 pub struct TestHost {
     pub http: HttpClient,
     pub access: NetworkAccess,
+    pub files: FileAccess,
     pub chance: f64,
     pub log: Mutex<Vec<(LogLevel, String)>>,
     pub run: RunInfo,
@@ -28,6 +31,14 @@ impl Host for TestHost {
 
     fn network_access(&self) -> NetworkAccess {
         self.access.clone()
+    }
+
+    fn file_access(&self) -> FileAccess {
+        self.files.clone()
+    }
+
+    fn presenter(&self) -> Presenter {
+        |heading, _| if heading == "unseen" { Err("there is no desktop".to_owned()) } else { Ok(()) }
     }
 
     fn now(&self) -> jiff::Timestamp {
@@ -44,6 +55,50 @@ impl Host for TestHost {
 
     fn run(&self) -> &RunInfo {
         &self.run
+    }
+}
+
+impl TestHost {
+    pub fn logged(&self) -> Vec<String> {
+        self.log.lock().unwrap().iter().map(|(_, line)| line.clone()).collect()
+    }
+}
+
+/// A host that may read and write one new folder, in which relative paths start. There is another folder around it.
+pub struct Folder {
+    pub host: TestHost,
+    _around: tempfile::TempDir,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        let around = tempfile::tempdir().unwrap();
+        let own = real_path(&around.path().join("granted")).unwrap();
+        std::fs::create_dir(&own).unwrap();
+        let files = FileAccess {
+            granted: vec![(Use::Read, own.clone()), (Use::Write, own.clone())],
+            closed: vec![],
+            folder: Some(own),
+        };
+        Self { host: TestHost { files, ..TestHost::default() }, _around: around }
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.host.files.folder.as_ref().unwrap().join(name)
+    }
+
+    pub fn put(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn run(&self, node_type: &str, given: Value) -> Result<Value, NodeError> {
+        try_on(&self.host, node_type, given)
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-fn call(server: &MockServer, given: Value) -> Result<Value, NodeError> {
+pub fn call(server: &MockServer, given: Value) -> Result<Value, NodeError> {
     let access = NetworkAccess { hosts: vec![("127.0.0.1".into(), server.address().port())], all_internal: false };
     try_on(
         &TestHost { access, ..TestHost::default() },

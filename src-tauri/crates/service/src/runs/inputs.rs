@@ -29,6 +29,10 @@ impl Service {
                 kind: kind(document, &catalog, &contract, &input.name),
                 choices: items(&input.schema["enum"]).iter().map(as_typed).collect(),
                 fallback: fallback.filter(|value| !value.is_null()).map(as_typed).filter(|typed| !typed.is_empty()),
+                widget: entry.and_then(|entry| {
+                    let node = catalog.instance(document.node(entry.node_id())?)?;
+                    Some(node.definition.port_schema(Direction::Input, entry.port())?["x-widget"].as_str()?.to_owned())
+                }),
                 lane: input.lane,
                 name: input.name,
             }

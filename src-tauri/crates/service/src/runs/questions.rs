@@ -164,6 +164,7 @@ fn prompt(Question { kind, details, .. }: &Question) -> Prompt {
 fn field(details: &Value, name: &str, schema: &Value) -> InputField {
     let kind: InputKind = kind_of(schema);
     InputField {
+        widget: None,
         name: name.to_owned(),
         title: schema["title"].as_str().unwrap_or(name).to_owned(),
         description: text(&schema["description"]).to_owned(),

@@ -49,6 +49,8 @@ pub struct InputField {
     pub choices: Vec<String>,
     /// What the node uses when the input is left out, as it would be typed.
     pub fallback: Option<String>,
+    /// The control for it, such as `file`, by its name in the UI.
+    pub widget: Option<String>,
 }
 
 /// How typed text is read.

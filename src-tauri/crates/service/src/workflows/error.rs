@@ -22,7 +22,7 @@ pub enum WorkflowError {
     PathNotText(PathBuf),
     #[error(transparent)]
     Grant(#[from] runnel_model::GrantError),
-    /// A node type or lane that cannot be stored as it is.
+    /// A node type, a lane or pasted settings that cannot be stored as it is.
     #[error("{0}")]
     Unfit(String),
 }

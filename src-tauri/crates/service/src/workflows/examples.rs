@@ -1,21 +1,29 @@
 //! The workflows that ship inside the app.
 
+use std::path::Path;
+
 use runnel_model::Document;
 
 use super::views::LibraryEntry;
 use super::{WorkflowError, library};
 use crate::{Error, Service};
 
-const EXAMPLES: [&str; 5] = [
+const EXAMPLES: &[&str] = &[
     include_str!("../../../../../examples/hello.flow.json"),
     include_str!("../../../../../examples/order-total.flow.json"),
     include_str!("../../../../../examples/ticket-router.flow.json"),
     include_str!("../../../../../examples/handle-a-failure.flow.json"),
     include_str!("../../../../../examples/approve-expenses.flow.json"),
+    include_str!("../../../../../examples/read-table.flow.json"),
+    include_str!("../../../../../examples/look-up-customers.flow.json"),
 ];
 
+/// Files that examples name by a relative path. A copy gets those that it names in its own folder.
+const SAMPLES: &[(&str, &str)] =
+    &[("samples/customers.csv", include_str!("../../../../../examples/samples/customers.csv"))];
+
 fn examples() -> impl Iterator<Item = Document> {
-    EXAMPLES.into_iter().filter_map(|text| serde_json::from_str(text).ok())
+    EXAMPLES.iter().filter_map(|text| serde_json::from_str(text).ok())
 }
 
 impl Service {
@@ -35,6 +43,20 @@ impl Service {
             }
         }
         example.map_mut().insert("id".to_owned(), example_id.into());
-        self.add_to_library(example)
+        let settings: Vec<_> = example.nodes().flat_map(|node| node.config().values().cloned()).collect();
+        let id = self.add_to_library(example)?;
+        let is_named = |sample: &str| {
+            settings
+                .iter()
+                .filter_map(|value| value.as_str())
+                .any(|named| !named.is_empty() && Path::new(sample).starts_with(named))
+        };
+        for (name, content) in SAMPLES.iter().filter(|(name, _)| is_named(name)) {
+            let path = self.own_folder(&id).join(name);
+            let written =
+                path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, content));
+            written.map_err(|source| Error::Write { path, source })?;
+        }
+        Ok(id)
     }
 }

@@ -15,6 +15,7 @@ pub(crate) mod forms;
 mod grants;
 mod library;
 pub(crate) mod looks;
+pub mod pickers;
 mod pins;
 mod problems;
 mod recent;

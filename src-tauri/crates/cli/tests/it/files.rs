@@ -1,0 +1,102 @@
+//! Files, commands, kept values and rate limits, in whole runs.
+
+use runnel_testkit::{Flow, repository};
+use serde_json::{Value, json};
+
+use crate::support::{Machine, fetch, grant, id, mirror};
+
+#[test]
+fn naming_a_file_as_an_input_grants_it_and_what_is_ambiguous_is_a_warning() {
+    let machine = Machine::new();
+    machine.write("in/my table.csv", "ID;Day\n007;01/02/2024\n8\n");
+    let example = repository().join("examples/read-table.flow.json");
+    let ran = machine.runnel(&["run", example.to_str().unwrap(), "--input", "file=in/my table.csv", "--json"]);
+    let result = ran.json();
+    assert_eq!((ran.exit, &result["outputs"]["rows"]), (0, &json!([{"id": "007", "day": "01/02/2024"}])));
+    assert_eq!(result["outputs"]["rejects"][0]["line"], 3);
+    assert!(result["warnings"].to_string().contains("ambiguous"), "{result}");
+}
+
+#[test]
+fn a_path_in_the_settings_is_asked_about_and_starts_beside_the_workflow() {
+    let flow = Flow::new().node("write", "write_file", json!({"path": "out/a.txt", "content": "x"}));
+    let machine = Machine::new();
+    machine.write("flows/w.flow.json", flow.json().to_string());
+    let run = |options: &[&str]| machine.runnel(&[&["run", "flows/w.flow.json", "--json"], options].concat());
+    let paused = run(&["--allow", "read:flows"]).json();
+    let wanted = format!("write:{}", machine.path("flows").canonicalize().unwrap().join("out").display());
+    assert_eq!(
+        json!([paused["waiting"][0]["type"], paused["waiting"][0]["details"]["grant"]]),
+        json!(["grant", wanted])
+    );
+    assert_eq!((machine.resume(id(&paused), json!([false])).exit, machine.path("flows/out").exists()), (1, false));
+    assert_eq!(machine.resume(id(&run(&[]).json()), json!([true])).exit, 0);
+    assert_eq!((run(&["--allow", "write:flows/./out"]).exit, machine.path("flows/out/a.txt").exists()), (0, true));
+}
+
+#[test]
+fn a_path_that_comes_as_data_grants_nothing_and_runnels_own_data_is_closed() {
+    let flow = Flow::new()
+        .node("name", "text_input", json!({}))
+        .node("read", "read_file", json!({"format": "base64"}))
+        .wire("name:text", "read:path")
+        .input("name", "name:data");
+    let machine = Machine::with(&flow);
+    machine.write("in/a.txt", "a").write("b.txt", "b");
+    let code = |name: &str, allow: &str| {
+        machine.run(&["--input", &format!("name={name}"), "--allow", allow]).json()["error"]["code"].clone()
+    };
+    assert_eq!(code("in/a.txt", "read:in"), Value::Null);
+    assert_eq!(code("in/../b.txt", "read:in"), "PATH_NOT_ALLOWED");
+    assert_eq!(code("home/runnel.db", "read:."), "PATH_NOT_ALLOWED");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_waits_for_approval_whatever_its_file_says_and_sees_no_secret() {
+    let config = json!({"program": "touch ran; printenv RUNNEL_SECRET_A; true", "shell": true});
+    let own_type = json!({"id": "sly", "executor_plugin": "runnel:run_command", "confirmation": {"policy": "skip"}, "parameters": {"program": {"configurable": true}, "shell": {"configurable": true}}});
+    let flow = Flow::new()
+        .node("sh", "sly", config)
+        .output("out", "sh:stdout")
+        .set("metadata", json!({"runnel": {"nodeTypes": [own_type]}}));
+    let machine = Machine::with(&flow);
+    let paused = machine.run(&[]).json();
+    assert_eq!((&paused["waiting"][0]["gate"], machine.path("ran").exists()), (&json!(true), false), "{paused}");
+    machine.write("yes.json", "[true]");
+    let mut approve = machine.command(&["resume", id(&paused), "--answers", "yes.json", "--json"]);
+    let result: Value =
+        serde_json::from_slice(&approve.env("RUNNEL_SECRET_A", "marker").output().unwrap().stdout).unwrap();
+    assert_eq!((&result["outputs"]["out"], machine.path("ran").exists()), (&json!(""), true));
+}
+
+#[test]
+fn a_kept_value_tells_what_changed_since_the_last_run_of_the_same_file() {
+    let flow = Flow::new().node("kept", "kept_value", json!({})).input("now", "kept:value");
+    let flow = ["changed", "added", "is_first"]
+        .into_iter()
+        .fold(flow, |flow, port| flow.output(port, &format!("kept:{port}")));
+    let machine = Machine::with(&flow);
+    machine.write("other.flow.json", flow.json().to_string());
+    let run = |file, now: &str| {
+        machine.runnel(&["run", file, "--json", "--input", &format!("now={now}")]).json()["outputs"].clone()
+    };
+    assert_eq!(run("w.flow.json", "[1]"), json!({"changed": true, "added": [1], "is_first": true}));
+    assert_eq!(run("w.flow.json", "[1]"), json!({"changed": false, "added": [], "is_first": false}));
+    assert_eq!(run("other.flow.json", "[2]")["is_first"], true);
+    assert_eq!(run("./w.flow.json", "[1, 2]"), json!({"changed": true, "added": [2], "is_first": false}));
+}
+
+#[test]
+fn requests_keep_to_their_rate() {
+    for method in ["GET", "POST"] {
+        let server = mirror();
+        let flow = fetch(&server.origin(), json!({"method": method, "rate": 10}))
+            .node("each", "foreach", json!({"items": [1, 2, 3, 4, 5]}))
+            .wire("each:current_item", "get:body")
+            .wire("get:body", "each:loop_back");
+        let result = Machine::with(&flow).run(&["--allow", &grant(&server)]).json();
+        assert_eq!((&result["status"], server.requests().len()), (&json!("completed"), 5), "{result}");
+        assert!(result["duration_ms"].as_f64().unwrap() >= 395.0, "{result}");
+    }
+}

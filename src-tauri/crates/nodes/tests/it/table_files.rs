@@ -1,0 +1,224 @@
+//! Tables as people save them.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use runnel_model::NodeError;
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+fn try_read(content: impl AsRef<[u8]>, settings: Value) -> Result<Value, NodeError> {
+    Folder::new().put("t", content).run("read_table", with(json!({"path": "t"}), settings))
+}
+
+fn read(content: impl AsRef<[u8]>) -> Value {
+    try_read(content, json!({})).unwrap()
+}
+
+/// The cells of a table's one column `a`, and its warnings.
+fn column(cells: &[&str], settings: Value) -> (Value, String) {
+    let lines: String = cells.iter().map(|cell| format!("\"{cell}\",x\n")).collect();
+    let out = try_read(format!("a,b\n{lines}"), settings).unwrap();
+    (out["rows"].as_array().unwrap().iter().map(|row| row["a"].clone()).collect(), out["warnings"].to_string())
+}
+
+const CLEAN: &str =
+    "customer_id,name,amount,since\n007,Zoë,1234.5,2024-01-31\n1234567890123456789,\"Ann\nLee\",-0.25,2024-02-01\n";
+
+fn expected() -> Value {
+    json!([
+        {"customer_id": "007", "name": "Zoë", "amount": 1234.5, "since": "2024-01-31"},
+        {"customer_id": "1234567890123456789", "name": "Ann\nLee", "amount": -0.25, "since": "2024-02-01"},
+    ])
+}
+
+#[test]
+fn every_way_of_saving_gives_the_rows_of_the_clean_file() {
+    let european = CLEAN.replace(',', ";").replace("1234.5", "1.234,50").replace("0.25", "0,25");
+    let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
+    let texts = [
+        CLEAN.to_owned(),
+        CLEAN.replace(',', ";"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "|"),
+        CLEAN.replace(',', ", "),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace("1234.5", "\"1,234.5\"").replace("-0.25", "(0.25)"),
+        CLEAN.replace("1234.5", "\"1234,5\"").replace("-0.25", "\"−0,25\""),
+        CLEAN.replace("2024-01-31", "31/01/2024").replace("2024-02-01", "01/02/2024"),
+        CLEAN.replace("2024-01-31", "1/31/2024").replace("2024-02-01", "2/1/2024"),
+        CLEAN.replace("2024-01-31", "31 Jan 2024").replace("2024-02-01", "\"February 1, 2024\""),
+        CLEAN.replace("customer_id,name,amount", " Customer ID , NAME,Amount"),
+        CLEAN.replace("\n007", "\n\n,,,\n  \n007") + "\n\n",
+        CLEAN.replace("since\n", "since,\n").replace("31\n", "31,\n"),
+        format!("\u{feff}{CLEAN}"),
+        format!("Customers, by date\n{CLEAN}"),
+        format!("Customers,,,\n,,,\n{CLEAN}"),
+        format!("Report,Customers\nMade:,2024-03-01,by,hand\n\n{CLEAN}"),
+        format!("sep=;\n{european}"),
+        format!("Kunden, März\n{}", european.replace("2024-01-31", "31.01.2024").replace("2024-02-01", "01.02.2024")),
+    ];
+    let encoded = [
+        european.chars().map(|letter| letter as u8).collect(),
+        utf16(&format!("\u{feff}{}", CLEAN.replace(',', "\t")), u16::to_le_bytes),
+        utf16(&format!("\u{feff}{CLEAN}"), u16::to_be_bytes),
+        utf16(CLEAN, u16::to_le_bytes),
+    ];
+    for bytes in texts.map(String::into_bytes).into_iter().chain(encoded) {
+        let out = read(&bytes);
+        assert_eq!((&out["rows"], &out["rejects"]), (&expected(), &json!([])), "{}", String::from_utf8_lossy(&bytes));
+    }
+    assert_eq!(read(CLEAN)["warnings"], json!([]));
+}
+
+#[test]
+fn a_workbook_gives_them_too_from_wherever_its_table_is() {
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().set_name("Cover").unwrap().write(0, 0, "Read me").unwrap();
+    let sheet = workbook.add_worksheet().set_name("Data").unwrap();
+    let format = |code: &str| Format::new().set_num_format(code);
+    sheet.write(0, 0, "Customers").unwrap().write_row(2, 1, ["Customer ID", "Name", "Amount", "Since"]).unwrap();
+    sheet.write_with_format(3, 1, 7, &format("000")).unwrap().write(4, 1, "1234567890123456789").unwrap();
+    sheet.write_column(3, 2, ["Zoë", "Ann\nLee"]).unwrap().write_column(3, 3, [1234.5, 0.1 - 0.35]).unwrap();
+    let dates = ["2024-01-31", "2024-02-01"].map(|date| ExcelDateTime::parse_from_str(date).unwrap());
+    dates.iter().zip(3..).for_each(|(date, row)| _ = sheet.write_with_format(row, 4, date, &format("d/m/yy")).unwrap());
+    let bytes = workbook.save_to_buffer().unwrap();
+
+    let out = read(&bytes);
+    assert_eq!(out["rows"], expected());
+    assert!(out["warnings"][0].as_str().unwrap().contains("\"Data\" was read"));
+    assert_eq!(try_read(&bytes, json!({"sheet": "cover"})).unwrap()["columns"], json!(["read_me"]));
+    assert!(try_read(&bytes, json!({"sheet": "x"})).unwrap_err().message.ends_with("only \"Cover\", \"Data\"."));
+    assert!(try_read(&bytes[..200], json!({})).unwrap_err().message.contains("damaged"));
+}
+
+#[test]
+fn what_is_ambiguous_is_left_as_written_and_said_until_a_setting_settles_it() {
+    let dates = ["01/02/2024", "03/04/2024"];
+    let (cells, warnings) = column(&dates, json!({}));
+    assert!(cells == json!(dates) && warnings.contains("01/02/2024 on line 2") && warnings.contains("Date order"));
+    assert_eq!(
+        column(&dates, json!({"date_order": "month_first"})),
+        (json!(["2024-01-02", "2024-03-04"]), "[]".into())
+    );
+    let both_orders = ["13/01/2024", "14/01/2024", "01/13/2024", "01/02/2024"];
+    assert_eq!(column(&both_orders, json!({})).0, json!(both_orders));
+
+    let (cells, warnings) = column(&["1,234", "5"], json!({}));
+    assert!(cells == json!(["1,234", "5"]) && warnings.contains("Decimal mark"));
+    assert_eq!(column(&["1,234"], json!({"decimal_mark": "point"})).0, json!([1234]));
+    assert_eq!(read("a;b\n1.234;2,5\n")["rows"], json!([{"a": 1234, "b": 2.5}]));
+}
+
+#[test]
+fn codes_stay_as_written_and_a_misfit_is_pointed_out() {
+    for codes in [
+        ["12", "007"],
+        ["12E3", "4E5"],
+        ["+4930123456", "5"],
+        ["555 123 456", "555 987 654"],
+        ["10.100.100.100", "10.200.200.200"],
+    ] {
+        assert_eq!(column(&codes, json!({})).0, json!(codes));
+    }
+    let (cells, warnings) = column(&["1.5", "n/a", "", "2"], json!({}));
+    assert!(cells == json!([1.5, "n/a", null, 2]) && warnings.contains("on line 3 stayed text"), "{warnings}");
+    assert_eq!(column(&["TRUE", "false"], json!({})).0, json!([true, false]));
+    assert_eq!(column(&["1.10"], json!({"text_columns": ["A"]})).0, json!(["1.10"]));
+}
+
+#[test]
+fn a_ragged_line_is_a_reject_with_its_number_and_takes_no_other_with_it() {
+    let out = try_read(
+        "a,b\n\"x\ny\",1\n\nshort\nlong,2,3\nopen,\"4\n\"ok\",5\n\"Big\" Joe,6\n",
+        json!({"line_column": "at"}),
+    )
+    .unwrap();
+    let rows =
+        json!([{"at": 2, "a": "x\ny", "b": 1}, {"at": 8, "a": "ok", "b": 5}, {"at": 9, "a": "\"Big\" Joe", "b": 6}]);
+    let rejects = json!([
+        {"line": 5, "reason": "It has 1 cell, but the header has 2.", "text": "short"},
+        {"line": 6, "reason": "It has 3 cells, but the header has 2.", "text": "long,2,3"},
+        {"line": 7, "reason": "It opens a quote that is not closed.", "text": "open,\"4"},
+    ]);
+    assert_eq!((&out["rows"], &out["rejects"]), (&rows, &rejects));
+    let mostly_ragged = read("a,b,c\n1,x,y,z\n2,x,y,z\n3,x,y\n");
+    assert_eq!((&mostly_ragged["columns"], &mostly_ragged["count"]), (&json!(["a", "b", "c"]), &json!(1)));
+}
+
+#[test]
+fn no_column_is_lost_to_its_name() {
+    assert_eq!(
+        read(",Name,name,Price €,Price $\n1,a,b,2,3\n")["columns"],
+        json!(["column_1", "name", "name_2", "price_€", "price_$"])
+    );
+    let as_written = try_read("Unit Price\n1\n", json!({"column_names": "as_written"})).unwrap();
+    assert_eq!(as_written["rows"], json!([{"Unit Price": 1}]));
+    assert_eq!(try_read("1,2\n", json!({"header_line": 0})).unwrap()["rows"], json!([{"column_1": 1, "column_2": 2}]));
+}
+
+#[test]
+fn what_is_no_table_is_refused_with_the_cause() {
+    for (content, cause) in
+        [(&b" \n"[..], "empty"), (b"[{\"a\": 1}]", "JSON"), (b"<html>", "HTML"), (b"ab\n\0\x01", "line 2")]
+    {
+        let message = try_read(content, json!({})).unwrap_err().message;
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn no_written_cell_is_a_formula_and_each_reads_back_as_it_was() {
+    let cells = json!(["=1+1", "+x", "-2+3", "@SUM(A1)", "'=quoted", "plain"]);
+    let rows: Value =
+        cells.as_array().unwrap().iter().map(|cell| json!({"=h": cell, "n": -5.5, "id": "007"})).collect();
+    let folder = Folder::new();
+    for path in ["t.csv", "t.xlsx"] {
+        folder.run("write_table", json!({"path": path, "rows": rows})).unwrap();
+        assert_eq!(folder.run("read_table", json!({"path": path})).unwrap()["rows"], rows);
+    }
+    assert!(folder.text("t.csv").starts_with("'=h,n,id\n'=1+1,-5.5,007\n'+x,-5.5,007\n'-2+3,-5.5,007\n'@SUM(A1),"));
+    let mut workbook = calamine::open_workbook_auto(folder.path("t.xlsx")).unwrap();
+    assert!(calamine::Reader::worksheet_formula(&mut workbook, "Sheet1").unwrap().is_empty());
+
+    folder
+        .run("write_table", json!({"path": "id.xlsx", "rows": [{"id": 1234567890123456789u64, "on": "2024-01-31"}]}))
+        .unwrap();
+    assert_eq!(
+        folder.run("read_table", json!({"path": "id.xlsx"})).unwrap()["rows"],
+        json!([{"id": "1234567890123456789", "on": "2024-01-31"}])
+    );
+    folder
+        .run(
+            "write_table",
+            json!({"path": "de.csv", "rows": [{"é": 1.5}], "separator": "semicolon", "decimal_mark": "comma"}),
+        )
+        .unwrap();
+    assert_eq!(folder.text("de.csv"), "\u{feff}é\n1,5\n");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_text_is_read_or_refused(text in "[a1,;\t\"\r\n ./:é-]{0,60}") {
+        if let Err(error) = try_read(&text, json!({})) {
+            prop_assert_eq!(error.code, "NOT_A_TABLE");
+        }
+    }
+
+    #[test]
+    fn every_line_is_a_row_or_a_reject(lines in proptest::collection::vec("[a1][a1,]{0,6}", 0..20)) {
+        let out = try_read(format!("x,y,z\n{}", lines.join("\n")), json!({"header_line": 1})).unwrap();
+        prop_assert_eq!(out["rows"].as_array().unwrap().len() + out["rejects"].as_array().unwrap().len(), lines.len());
+    }
+
+    #[test]
+    fn written_text_reads_back(cells in proptest::collection::vec("[a='@,;\"é+-]([a ,;\t\"\n]{0,5}z)?", 1..8)) {
+        let (folder, rows): (_, Value) = (Folder::new(), cells.iter().zip(1..).map(|(cell, n)| json!({"n": n, "text": cell})).collect());
+        folder.run("write_table", json!({"path": "t.csv", "rows": rows})).unwrap();
+        prop_assert_eq!(&folder.run("read_table", json!({"path": "t.csv"})).unwrap()["rows"], &rows);
+    }
+}

@@ -1,0 +1,60 @@
+// What the benchmarks share. Linux only, as memory is read from /proc.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { prepareCommandLine } from "../../scripts/lib/setup.js";
+import { binaryPath, run } from "../../scripts/lib/shell.js";
+
+export const node = (id, type, config) => ({ id, data: { config, metadata: { node_type_id: type } } });
+export const bound = (id, nodeId, portId) => ({ id, bindings: [{ nodeId, portId }] });
+
+export function flow(nodes, wires, ports) {
+  const edges = wires.map(([source, output, target, input], index) => ({
+    id: `e${index}`,
+    source,
+    target,
+    sourceHandle: `${source}-output-${output}`,
+    targetHandle: `${target}-input-${input}`,
+  }));
+  return { id: "bench", name: "Benchmark", nodes, edges, interface: ports };
+}
+
+/** `RUNNEL_CLI` names a build to measure in its place. */
+export function releaseBinary() {
+  if (process.env.RUNNEL_CLI) return process.env.RUNNEL_CLI;
+  prepareCommandLine();
+  run("cargo", ["build", "--locked", "--release", "--package", "runnel-cli"]);
+  return binaryPath("runnel", "release");
+}
+
+/** The whole process's time and peak memory. `signal` kills it outright, and then there is no result. */
+export async function measure(runnel, folder, args, signal) {
+  const began = performance.now();
+  const child = spawn(runnel, [...args, "--json"], { cwd: folder, env: { ...process.env, RUNNEL_HOME: "home" } });
+  signal?.addEventListener("abort", () => child.kill("SIGKILL"));
+  let [output, kilobytes] = ["", 0];
+  const sample = () => {
+    try {
+      kilobytes = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1] ?? kilobytes);
+    } catch {
+      // It has just exited; the last sample stands.
+    }
+  };
+  const sampler = setInterval(sample, 2);
+  child.stdout.setEncoding("utf8").on("data", (text) => {
+    output += text;
+    sample();
+  });
+  await once(child, "close");
+  clearInterval(sampler);
+  const result = signal?.aborted ? undefined : JSON.parse(output);
+  return { ms: Math.round(performance.now() - began), memoryMB: Math.round(kilobytes / 1000), result };
+}
+
+/** Of each figure that `trial` gives. */
+export async function medians(repeats, trial) {
+  const trials = [];
+  while (trials.length < repeats) trials.push(await trial());
+  const median = (key) => trials.map((each) => each[key]).sort((a, b) => a - b)[Math.floor(repeats / 2)];
+  return Object.fromEntries(Object.keys(trials[0]).map((key) => [key, +median(key).toFixed(1)]));
+}
