@@ -97,7 +97,8 @@ export class Desktop {
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  private xdotool(...args: string[]): string {
+  /** The display's own pointer and keyboard, which also reach what is outside the webview. */
+  xdotool(...args: string[]): string {
     return execFileSync("xdotool", args, { env: this.environment, encoding: "utf8", stdio: "pipe" }).trim();
   }
 

@@ -1,4 +1,4 @@
-import { Key, type WebDriver, type WebElement } from "selenium-webdriver";
+import { Button, Key, type WebDriver, type WebElement } from "selenium-webdriver";
 import { until } from "./wait";
 
 export interface Point {
@@ -11,7 +11,7 @@ export type Target = string | { css: string; text: string };
 
 export const button = (text: string, within = ""): Target => ({ css: `${within} button`, text });
 export const labelled = (text: string, within = ""): Target => ({
-  css: `${within} :is(input, textarea, select, [role=switch])`,
+  css: `${within} :is(input, textarea, select, [role=switch], [role=textbox])`,
   text,
 });
 export const menuItem = (text: string): Target => ({ css: "[role=menuitem]", text });
@@ -83,6 +83,26 @@ export class Page {
       .press()
       .release()
       .perform();
+  }
+
+  async doubleClick(target: Target | Point) {
+    await this.driver.actions().move(await this.placeOf(target)).press().release().press().release().perform();
+  }
+
+  async rightClick(target: Target | Point) {
+    await this.driver.actions().move(await this.placeOf(target)).press(Button.RIGHT).release(Button.RIGHT).perform();
+  }
+
+  /** Does something with a key held down. */
+  async holding(key: string, action: () => Promise<unknown>) {
+    await this.driver.actions().keyDown(key).perform();
+    await action();
+    await this.driver.actions().keyUp(key).perform();
+  }
+
+  /** Types wherever the focus is. */
+  async write(text: string) {
+    await (await this.driver.switchTo().activeElement()).sendKeys(text);
   }
 
   /** `midway` runs with the button still down, halfway there. */

@@ -1,5 +1,7 @@
 import { Component, type ReactNode } from "react";
 import { asRefusal } from "../backend";
+import { Picker } from "../commands/Picker";
+import { ShortcutList } from "../commands/ShortcutList";
 import { Editor } from "../editor/Editor";
 import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
@@ -11,7 +13,7 @@ import { goHome, useApp } from "./navigation";
 import "./app.css";
 
 export function App() {
-  const { screen, notice, untrustedBundle } = useApp();
+  const { screen, notice, untrustedBundle, showsShortcuts, filesOver } = useApp();
   return (
     <CrashGuard>
       {screen?.type === "home" && <Home tab={screen.tab} />}
@@ -22,6 +24,13 @@ export function App() {
           <Message tone="error">{notice.message}</Message>
         </Dialog>
       )}
+      {showsShortcuts && <ShortcutList onClose={() => useApp.setState({ showsShortcuts: false })} />}
+      {filesOver && (
+        <div className="backdrop file-drop">
+          <Empty icon="file-download-outline" title="Drop a workflow’s file to open it" />
+        </div>
+      )}
+      <Picker />
       <Toasts />
     </CrashGuard>
   );

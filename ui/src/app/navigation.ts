@@ -16,9 +16,18 @@ interface AppState {
   screen: Screen | null;
   notice: Notice | null;
   untrustedBundle: UntrustedBundle | null;
+  showsShortcuts: boolean;
+  /** Files are being dragged over the window. */
+  filesOver: boolean;
 }
 
-export const useApp = create<AppState>(() => ({ screen: null, notice: null, untrustedBundle: null }));
+export const useApp = create<AppState>(() => ({
+  screen: null,
+  notice: null,
+  untrustedBundle: null,
+  showsShortcuts: false,
+  filesOver: false,
+}));
 
 // It outlives a reload of the webview but not a restart of the app.
 const OPEN_WORKFLOW = "openWorkflow";

@@ -23,16 +23,18 @@ const themes: { theme: Theme; label: string; icon: string }[] = [
   { theme: "dark", label: "Dark", icon: "weather-night" },
 ];
 
+export function chooseTheme(theme: Theme) {
+  showTheme(theme);
+  attempt("The theme could not be stored", () => backend.setTheme(theme));
+}
+
 export function ThemeMenu() {
   const chosen = useTheme((state) => state.chosen);
-  const choose = (theme: Theme) => {
-    showTheme(theme);
-    attempt("The theme could not be stored", () => backend.setTheme(theme));
-  };
+
   return (
     <Menu trigger={<IconButton icon="circle-half-full" label="Theme" />}>
       {themes.map(({ theme, label, icon }) => (
-        <MenuItem key={theme} icon={icon} onSelect={() => choose(theme)}>
+        <MenuItem key={theme} icon={icon} onSelect={() => chooseTheme(theme)}>
           <span className="grow">{label}</span>
           {theme === chosen && <Icon name="check" />}
         </MenuItem>

@@ -1,6 +1,8 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { RunDialog } from "../runs/RunDialog";
 import { useRun } from "../runs/state";
+import { useStaleMarks } from "../runs/useStaleMarks";
+import { OutsideChangeBanner, RoundBanner } from "./Banners";
 import { FlowCanvas } from "./canvas/FlowCanvas";
 import { Drawer } from "./Drawer";
 import { EditorDialogs } from "./EditorDialogs";
@@ -8,7 +10,6 @@ import { Palette } from "./Palette";
 import { SidePanel } from "./SidePanel";
 import { useEditor } from "./state";
 import { Toolbar } from "./Toolbar";
-import { useShortcuts } from "./useShortcuts";
 import "./editor.css";
 
 export function Editor() {
@@ -16,7 +17,7 @@ export function Editor() {
   const paletteOpen = useEditor((state) => state.paletteOpen);
   const sideOpen = useEditor((state) => state.sideOpen);
   const showsPast = useRun((state) => state.pastGraph !== null);
-  useShortcuts();
+
   return (
     <ReactFlowProvider key={id}>
       <div className="screen">
@@ -24,6 +25,8 @@ export function Editor() {
         <div className="workspace">
           {paletteOpen && !showsPast && <Palette />}
           <main>
+            <OutsideChangeBanner />
+            <RoundBanner />
             <FlowCanvas />
             <Drawer />
           </main>
@@ -32,6 +35,13 @@ export function Editor() {
       </div>
       <EditorDialogs />
       <RunDialog />
+      <StaleMarks />
     </ReactFlowProvider>
   );
+}
+
+/** A component of its own, so that an edit does not draw the whole editor again. */
+function StaleMarks() {
+  useStaleMarks();
+  return null;
 }

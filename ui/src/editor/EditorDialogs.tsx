@@ -5,6 +5,8 @@ import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { count, fileName } from "../kit/format";
 import { Message } from "../kit/layout";
+import { PinDialog } from "../runs/PinDialog";
+import { ExtractDialog } from "./ExtractDialog";
 import { inTurn } from "./edits";
 import { ProblemList } from "./Problems";
 import { StandInDialog } from "./StandInDialog";
@@ -46,6 +48,10 @@ export function EditorDialogs() {
       );
     case "standIn":
       return <StandInDialog node={dialog.node} onClose={close} />;
+    case "extract":
+      return <ExtractDialog onClose={close} />;
+    case "pin":
+      return <PinDialog node={dialog.node} onClose={close} />;
     case "export":
       return <ExportDialog />;
   }

@@ -1,81 +1,92 @@
-import { useReactFlow } from "@xyflow/react";
 import { type PointerEvent, useRef, useState } from "react";
+import { usePreferences } from "../app/preferences";
 import type { PaletteEntry, Point } from "../backend";
+import { ranked } from "../commands/picking";
 import { SearchBox } from "../kit/controls";
-import { matches } from "../kit/format";
-import { IconTile } from "../kit/Icon";
+
+import { Dot, Icon, IconTile } from "../kit/Icon";
 import { Empty } from "../kit/layout";
-import { canvasBox } from "./canvas/FlowCanvas";
-import { centredOn, freePlaceNear, NEW_NODE } from "./canvas/geometry";
-import { addNode } from "./edits";
+import { addInView, addNode, addOnWire } from "./adding";
+import { centredOn } from "./canvas/geometry";
+import { DROP_REACH, wireAt } from "./canvas/routes";
+import { useCanvas } from "./canvas/state";
+import { onCanvas } from "./canvas/view";
 import { useEditor } from "./state";
 
 const DRAG_THRESHOLD = 5;
 
+const isOverCanvas = ({ x, y }: Point) => document.elementFromPoint(x, y)?.closest(".canvas") != null;
+
+function wireUnder(entry: PaletteEntry, onScreen: Point) {
+  return isOverCanvas(onScreen) && !entry.isNote
+    ? wireAt(onCanvas(onScreen), DROP_REACH / 2, useEditor.getState().graph)
+    : undefined;
+}
+
+function drop(entry: PaletteEntry, onScreen: Point) {
+  const [wire, at] = [wireUnder(entry, onScreen), centredOn(onCanvas(onScreen))];
+  if (wire) addOnWire(entry.id, at, wire);
+  else if (isOverCanvas(onScreen)) addNode(entry.id, at);
+}
+
 export function Palette() {
   const palette = useEditor((state) => state.palette);
   const [query, setQuery] = useState("");
-  const flow = useReactFlow();
-  const found = palette.filter((entry) => matches(query, entry.name, entry.description, entry.id, ...entry.tags));
-  // A search lists those that match by name first; browsing goes by category.
-  const named = (entry: PaletteEntry) => Number(matches(query, entry.name));
-  const groups = query.trim()
-    ? [{ title: "Results", entries: found.toSorted((a, b) => named(b) - named(a)) }]
-    : [...new Set(found.map((entry) => entry.category))].map((title) => ({
-        title,
-        entries: found.filter((entry) => entry.category === title),
-      }));
-
-  const addInView = (entry: PaletteEntry | undefined) => {
-    const pane = canvasBox();
-    if (!entry || !pane) return;
-    const middle = flow.screenToFlowPosition({ x: pane.x + pane.width / 2, y: pane.y + pane.height / 3 });
-    const at = freePlaceNear(centredOn(middle), [...useEditor.getState().graph.nodes.values()]);
-    addNode(entry.id, at);
-    const end = { x: at.x + NEW_NODE.width, y: at.y + NEW_NODE.height };
-    const [first, last] = [flow.flowToScreenPosition(at), flow.flowToScreenPosition(end)];
-    if (first.x < pane.left || first.y < pane.top || last.x > pane.right || last.y > pane.bottom) {
-      flow.setCenter((at.x + end.x) / 2, (at.y + end.y) / 2, { zoom: flow.getZoom(), duration: 200 });
-    }
-  };
-  const drop = (entry: PaletteEntry, at: Point) => {
-    if (document.elementFromPoint(at.x, at.y)?.closest(".canvas")) {
-      addNode(entry.id, centredOn(flow.screenToFlowPosition(at)));
-    }
-  };
-
+  const searchable = palette.map((entry) => ({
+    entry,
+    title: entry.name,
+    detail: entry.description,
+    words: [entry.id, ...entry.tags],
+  }));
+  const found = ranked(searchable, query).map(({ entry }) => entry);
   return (
     <aside className="palette" aria-label="Node palette">
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          if (query.trim()) addInView(groups[0]?.entries[0]);
+          if (query.trim() && found[0]) addInView(found[0].id);
         }}
       >
         <SearchBox label="Search nodes" value={query} onChange={setQuery} />
       </form>
       <div className="scroll">
-        {found.length === 0 ? (
+        {found.length === 0 && (
           <Empty icon="magnify" title="No node matches">
             Try a word for what it should do.
           </Empty>
-        ) : (
-          groups.map(({ title, entries }) => (
-            <section key={title}>
-              <h2 className="eyebrow">{title}</h2>
-              {entries.map((entry) => (
-                <Item key={entry.id} entry={entry} onPick={() => addInView(entry)} onDrop={(at) => drop(entry, at)} />
-              ))}
-            </section>
-          ))
         )}
+        {query.trim()
+          ? found.map((entry) => <Item key={entry.id} entry={entry} />)
+          : [...new Set(palette.map((entry) => entry.category))].map((name) => (
+              <Category key={name} name={name} entries={palette.filter((entry) => entry.category === name)} />
+            ))}
       </div>
     </aside>
   );
 }
 
+function Category({ name, entries }: { name: string; entries: PaletteEntry[] }) {
+  const unfolded = usePreferences((state) => state.categories);
+  const open = unfolded.includes(name);
+  const toggle = () =>
+    usePreferences.setState({ categories: open ? unfolded.filter((other) => other !== name) : [...unfolded, name] });
+  return (
+    <section aria-label={name}>
+      <h2>
+        <button type="button" className="category row" aria-expanded={open} onClick={toggle}>
+          <Icon name={open ? "chevron-down" : "chevron-right"} className="muted" />
+          <span className="grow truncate">{name}</span>
+          <span className="hint">{entries.length}</span>
+          <Dot color={entries[0]?.look.color ?? ""} />
+        </button>
+      </h2>
+      {open && entries.map((entry) => <Item key={entry.id} entry={entry} />)}
+    </section>
+  );
+}
+
 /** Dragged with pointer events, since HTML's drag and drop clashes with dropping files on the window. */
-function Item({ entry, onPick, onDrop }: { entry: PaletteEntry; onPick: () => void; onDrop: (at: Point) => void }) {
+function Item({ entry }: { entry: PaletteEntry }) {
   const pressedAt = useRef<Point | null>(null);
   const dragged = useRef(false);
   const [ghost, setGhost] = useState<Point | null>(null);
@@ -83,6 +94,7 @@ function Item({ entry, onPick, onDrop }: { entry: PaletteEntry; onPick: () => vo
   const release = () => {
     pressedAt.current = null;
     setGhost(null);
+    useCanvas.setState({ dropWire: null });
   };
   const face = (
     <>
@@ -107,15 +119,17 @@ function Item({ entry, onPick, onDrop }: { entry: PaletteEntry; onPick: () => vo
           const start = pressedAt.current;
           if (!start) return;
           dragged.current ||= Math.hypot(event.clientX - start.x, event.clientY - start.y) > DRAG_THRESHOLD;
-          if (dragged.current) setGhost(pointOf(event));
+          if (!dragged.current) return;
+          setGhost(pointOf(event));
+          useCanvas.setState({ dropWire: wireUnder(entry, pointOf(event))?.key ?? null });
         }}
         onPointerUp={(event) => {
-          if (pressedAt.current && dragged.current) onDrop(pointOf(event));
+          if (pressedAt.current && dragged.current) drop(entry, pointOf(event));
           release();
         }}
         onPointerCancel={release}
         // A click also ends a drag. One from the keyboard has no click count.
-        onClick={(event) => (event.detail === 0 || !dragged.current) && onPick()}
+        onClick={(event) => (event.detail === 0 || !dragged.current) && addInView(entry.id)}
       >
         {face}
       </button>

@@ -1,13 +1,17 @@
 import { sideTabs } from "../app/extensions";
 import type { EdgeView } from "../backend";
+import { CommandButton } from "../commands/CommandButton";
+import { type CommandId, commands, isAvailable, perform, withKeys } from "../commands/commands";
 import { Button } from "../kit/Button";
 import { Tabs } from "../kit/controls";
 import { count } from "../kit/format";
 import { IconTile } from "../kit/Icon";
-import { Empty, Section } from "../kit/layout";
+import { Section } from "../kit/layout";
 import { NodeRun } from "../runs/NodeRun";
 import { RunOverview } from "../runs/RunOverview";
 import { useRun, useShownGraph } from "../runs/state";
+import { Changes } from "../versions/Changes";
+import { useComparison } from "../versions/state";
 import { removeSelected } from "./edits";
 import { NodeSettings } from "./forms/NodeSettings";
 import { WorkflowSettings } from "./forms/WorkflowSettings";
@@ -23,32 +27,56 @@ export function SidePanel() {
   const key = onlyNode(selection);
   const node = useShownGraph().nodes.get(key ?? "");
   const hasSelection = selection.nodes.size + selection.edges.size > 0;
-  const tab = showsPast ? "run" : chosenTab;
+  const compares = useComparison((state) => state.between !== null);
+  const isPinned = useEditor((state) => state.header.pinned.includes(key ?? ""));
+  const tab = compares ? "changes" : showsPast ? "run" : chosenTab;
   return (
     <aside className="side-panel nokey" aria-label="Details">
       <header>
         <div className="row">
           <IconTile {...(node?.look ?? { icon: "vector-polyline", color: "var(--accent)" })} />
-          <h2 className="truncate">{node?.title ?? (tab === "settings" && hasSelection ? "Selection" : "Workflow")}</h2>
+          <h2 className="truncate grow">
+            {node?.title ?? (tab === "settings" && hasSelection ? "Selection" : "Workflow")}
+          </h2>
+          {node?.body.type === "step" && !showsPast && (
+            <span className="row node-commands">
+              {node.kind === "call" && <CommandButton small command="openCalled" />}
+              <CommandButton small command={isPinned ? "unpin" : "pin"} aria-pressed={isPinned} />
+              <CommandButton small command="runToHere" />
+            </span>
+          )}
         </div>
         <Tabs
           current={tab}
           onPick={(sideTab) => useEditor.setState({ sideTab })}
           tabs={[
             ...(showsPast ? [] : [{ id: "settings" as const, label: "Settings" }]),
-            { id: "run", label: "Results" },
+            compares ? { id: "changes", label: "Changes" } : { id: "run", label: "Results" },
             ...(showsPast ? [] : tabs),
           ]}
         />
       </header>
       <div className="scroll" key={`${tab} ${key}`}>
         {tab === "settings" && <Settings />}
+        {tab === "changes" && <Changes node={key} />}
         {tabs.map(({ id, Panel }) => id === tab && <Panel key={id} />)}
         {tab === "run" && (node ? <NodeRun node={node} /> : <RunOverview />)}
       </div>
     </aside>
   );
 }
+
+const alignments: CommandId[] = [
+  "alignLeft",
+  "alignCentre",
+  "alignRight",
+  "alignTop",
+  "alignMiddle",
+  "alignBottom",
+  "spreadAcross",
+  "spreadDown",
+];
+const onSeveral: CommandId[] = ["tidy", "duplicate", "extract", "delete"];
 
 function Settings() {
   const { nodes, edges } = useEditor((state) => state.selection);
@@ -57,11 +85,24 @@ function Settings() {
   if (nodes.size + edges.size === 0) return <WorkflowSettings />;
   if (nodes.size === 0 && edges.size === 1 && edge) return <WireSettings edge={edge} />;
   return (
-    <Empty icon="select-group" title={`${count(nodes.size, "node")} and ${count(edges.size, "wire")} selected`}>
-      <Button icon="trash-can-outline" onClick={removeSelected}>
-        Delete them
-      </Button>
-    </Empty>
+    <Section title={`${count(nodes.size, "node")} and ${count(edges.size, "wire")}`}>
+      <div className="row alignments">
+        {alignments.map((command) => (
+          <CommandButton key={command} command={command} />
+        ))}
+      </div>
+      {onSeveral.map((command) => (
+        <Button
+          key={command}
+          icon={commands[command].icon}
+          title={withKeys(command)}
+          disabled={!isAvailable(command)}
+          onClick={() => perform(command)}
+        >
+          {commands[command].title}
+        </Button>
+      ))}
+    </Section>
   );
 }
 
@@ -75,6 +116,10 @@ function WireSettings({ edge }: { edge: EdgeView }) {
         <code>{edge.to.port}</code> of <strong>{nodes.get(edge.to.node)?.title}</strong>.
       </p>
       <ProblemCallouts problems={problems ?? []} />
+      <Button icon="plus" onClick={() => perform("addNode")}>
+        Add a node on it…
+      </Button>
+      <p className="hint">Drag either end of the wire to another port to move it.</p>
       <Button icon="trash-can-outline" onClick={removeSelected}>
         Delete this wire
       </Button>

@@ -1,28 +1,43 @@
 import { ThemeMenu } from "../app/theme";
+import { CommandButton, CommandItem } from "../commands/CommandButton";
+import { keysLabel, perform, withKeys } from "../commands/commands";
 import { useInbox } from "../inbox/state";
 import { Button, IconButton } from "../kit/Button";
 import { fileName } from "../kit/format";
 import { Icon } from "../kit/Icon";
 import { Pill } from "../kit/layout";
-import { Menu, MenuItem } from "../kit/Menu";
+import { Menu, MenuSeparator } from "../kit/Menu";
 import { askToRun, stopRun } from "../runs/launch";
 import { leavePastRun, useRun } from "../runs/state";
-import { redo, undo } from "./edits";
-import { chooseAndOpenFile, closeEditor } from "./open";
-import { reloadFile, save, saveAs } from "./saving";
+import { nameOf, useComparison } from "../versions/state";
+import { returnToCaller } from "./calls";
+import { closeEditor } from "./open";
+import { save } from "./saving";
 import { useEditor } from "./state";
-import { withShortcut } from "./useShortcuts";
 
 export function Toolbar() {
   const { name, path } = useEditor((state) => state.header);
   const showsPast = useRun((state) => state.pastGraph !== null);
+  const callers = useEditor((state) => state.callers);
+  const between = useComparison((state) => state.between);
   const waiting = useInbox((state) => state.questions.length);
   return (
     <header className="top-bar">
-      <IconButton icon="arrow-left" label="Back to the library" onClick={() => closeEditor("workflows")} />
+      <CommandButton command="library" />
       <div className="row grow">
+        {callers.map((caller, depth) => (
+          <button key={depth} type="button" className="caller muted truncate" onClick={() => returnToCaller(depth)}>
+            {caller.name}
+          </button>
+        ))}
         <h1 className="workflow-name truncate">{name}</h1>
-        {showsPast ? <Pill tone="info">As it was for this run</Pill> : <SaveState />}
+        {showsPast ? (
+          <Pill tone="info">
+            {between ? `From ${nameOf(between.from)} to ${nameOf(between.to)}` : "As it was for this run"}
+          </Pill>
+        ) : (
+          <SaveState />
+        )}
         {path && (
           <span className="row hint linked-file" title={path}>
             <Icon name="file-link-outline" size={14} />
@@ -63,52 +78,28 @@ function DraftActions() {
   const running = useRun((state) => state.run?.status === "running");
   return (
     <>
-      <IconButton
-        icon="undo"
-        label="Undo"
-        title={withShortcut(`Undo: ${header.undo}`, "Z")}
-        disabled={!header.undo}
-        onClick={undo}
-      />
-      <IconButton
-        icon="redo"
-        label="Redo"
-        title={withShortcut(`Redo: ${header.redo}`, "Shift+Z")}
-        disabled={!header.redo}
-        onClick={redo}
-      />
+      <button type="button" className="command-search row hint" onClick={() => perform("commands")}>
+        <Icon name="magnify" size={15} />
+        <span className="grow">Search commands</span>
+        <kbd>{keysLabel("commands")}</kbd>
+      </button>
+      <CommandButton command="undo" title={withKeys("undo", `Undo: ${header.undo}`)} disabled={!header.undo} />
+      <CommandButton command="redo" title={withKeys("redo", `Redo: ${header.redo}`)} disabled={!header.redo} />
       <span className="divider" />
-      <IconButton
-        icon="dock-left"
-        label="Node palette"
-        aria-pressed={paletteOpen}
-        onClick={() => useEditor.setState({ paletteOpen: !paletteOpen })}
-      />
-      <IconButton
-        icon="dock-right"
-        label="Side panel"
-        aria-pressed={sideOpen}
-        onClick={() => useEditor.setState({ sideOpen: !sideOpen })}
-      />
+      <CommandButton command="palette" aria-pressed={paletteOpen} />
+      <CommandButton command="sidePanel" aria-pressed={sideOpen} />
       <ThemeMenu />
       <Menu trigger={<IconButton icon="dots-horizontal" label="File" />}>
-        <MenuItem icon="folder-open-outline" onSelect={chooseAndOpenFile}>
-          Open a file…
-        </MenuItem>
-        <MenuItem icon="content-save-edit-outline" onSelect={saveAs}>
-          Save to a file…
-        </MenuItem>
-        <MenuItem icon="export-variant" onSelect={() => useEditor.setState({ dialog: { type: "export" } })}>
-          Export…
-        </MenuItem>
-        {header.path && (
-          <MenuItem icon="file-refresh-outline" onSelect={reloadFile}>
-            Load the file again
-          </MenuItem>
-        )}
+        <CommandItem command="open" />
+        <CommandItem command="saveAs" />
+        <CommandItem command="export" />
+        <CommandItem command="reload" />
+        <MenuSeparator />
+        <CommandItem command="versions" />
+        <CommandItem command="shortcuts" />
       </Menu>
       <span className="divider" />
-      <Button title={withShortcut("Check the draft and make a version", "S")} onClick={save}>
+      <Button title={withKeys("save", "Check the draft and make a version")} onClick={save}>
         Save
       </Button>
       {running ? (
@@ -121,8 +112,8 @@ function DraftActions() {
           look="primary"
           once
           className="run-button"
-          title={withShortcut("Run the draft", "Enter")}
-          onClick={askToRun}
+          title={withKeys("run", "Run the draft")}
+          onClick={() => askToRun()}
         >
           Run
         </Button>

@@ -1,5 +1,5 @@
 import { attempt } from "../app/navigation";
-import { asRefusal, backend, type Edit, type Place, type Point, type Update } from "../backend";
+import { asRefusal, backend, type Edit, type Place, type Update } from "../backend";
 import { toast } from "../kit/toasts";
 import { updatedGraph } from "./graph";
 import { indexProblems, onlyNode, type Selection, selectionOf, useEditor } from "./state";
@@ -40,26 +40,54 @@ export async function showUpdate(update: Update) {
   await loadForm();
 }
 
-/** Makes a call that changes the open workflow. A refusal is shown, and changes nothing. */
-export function change(call: (workflowId: string) => Promise<Update>): Promise<void> {
-  return inTurn(async (id) => showUpdate(await call(id))).catch((thrown) => toast("error", asRefusal(thrown).message));
+/** Makes a call that changes the open workflow. A refusal is shown, changes nothing, and gives false. */
+export function change(call: (workflowId: string) => Promise<Update>): Promise<boolean> {
+  return orRefusal(
+    false,
+    inTurn(async (id) => {
+      await showUpdate(await call(id));
+      return true;
+    }),
+  );
 }
 
-export function edit(wanted: Edit): Promise<void> {
+function orRefusal<Result>(otherwise: Result, work: Promise<Result>): Promise<Result> {
+  return work.catch((thrown) => {
+    toast("error", asRefusal(thrown).message);
+    return otherwise;
+  });
+}
+
+export function edit(wanted: Edit): Promise<boolean> {
   return change((id) => backend.edit(id, wanted, null));
 }
 
 export const undo = () => change(backend.undo);
 export const redo = () => change(backend.redo);
 
-export function addNode(nodeType: string, at: Point) {
-  return change(async (id) => {
-    const known = useEditor.getState().graph.nodes;
-    const update = await backend.edit(id, { type: "addNode", nodeType, at }, null);
-    const added = update.changed.nodes.map((node) => node.key).filter((key) => !known.has(key));
-    useEditor.setState({ selection: selectionOf(added), sideTab: "settings" });
-    return update;
-  });
+let gesturesBegun = 0;
+
+/** Edits that are sent under the same one, with no other between, are one undo step. */
+export const newGesture = () => `${performance.timeOrigin} ${++gesturesBegun}`;
+
+/** As one undo step, and up to the first that is refused. Gives the keys of the new nodes, which it selects. */
+export function editTogether(...edits: Edit[]): Promise<string[]> {
+  const gesture = newGesture();
+  const send = async (id: string) => {
+    const added: string[] = [];
+    for (const wanted of edits) added.push(...(await showAdded(await backend.edit(id, wanted, gesture))));
+    return added;
+  };
+  return orRefusal([], inTurn(send));
+}
+
+/** Shows an update, and selects the nodes that it adds. */
+export async function showAdded(update: Update): Promise<string[]> {
+  const known = useEditor.getState().graph.nodes;
+  const added = update.changed.nodes.map((node) => node.key).filter((key) => !known.has(key));
+  if (added.length > 0) useEditor.setState({ selection: selectionOf(added), sideTab: "settings", jump: null });
+  await showUpdate(update);
+  return added;
 }
 
 export function removeSelected() {

@@ -1,12 +1,13 @@
-import type { Canvas, EdgeView, NodeView } from "../backend";
+import type { Canvas, EdgeView, LoopView, NodeView } from "../backend";
 
 /** Nodes and edges by key. An entry that an edit left alone stays the same object, so it is not drawn again. */
 export interface Graph {
   nodes: ReadonlyMap<string, NodeView>;
   edges: ReadonlyMap<string, EdgeView>;
+  loops: LoopView[];
 }
 
-export const emptyGraph: Graph = { nodes: new Map(), edges: new Map() };
+export const emptyGraph: Graph = { nodes: new Map(), edges: new Map(), loops: [] };
 
 function merged<View extends { key: string }>(views: ReadonlyMap<string, View>, changed: View[], removed: string[]) {
   if (changed.length + removed.length === 0) return views;
@@ -20,6 +21,7 @@ export function updatedGraph(graph: Graph, changed: Canvas, removedNodes: string
   return {
     nodes: merged(graph.nodes, changed.nodes, removedNodes),
     edges: merged(graph.edges, changed.edges, removedEdges),
+    loops: JSON.stringify(changed.loops) === JSON.stringify(graph.loops) ? graph.loops : changed.loops,
   };
 }
 

@@ -17,6 +17,7 @@ async function show(id: string) {
     selection: selectionOf(),
     form: null,
     jump: null,
+    callers: [],
     sideTab: "settings",
     drawer: null,
     dialog: changedOutside && header.path ? { type: "fileChanged", path: header.path } : null,
@@ -42,9 +43,13 @@ export async function openFile(read: () => Promise<OpenedFile | null>) {
   if (opened?.type === "untrusted") useApp.setState({ untrustedBundle: opened });
 }
 
+export function openPath(path: string) {
+  return openFile(() => backend.openFile(path));
+}
+
 export async function chooseAndOpenFile() {
   const path = await attempt("The file dialog could not be shown", chooseFileToOpen);
-  if (path) await openFile(() => backend.openFile(path));
+  if (path) await openPath(path);
 }
 
 export async function closeEditor(tab: HomeTab) {

@@ -11,7 +11,12 @@ export type EditorDialog =
   | { type: "refused"; title: string; errors: Problem[] }
   | { type: "fileChanged"; path: string }
   | { type: "standIn"; node: string }
+  | { type: "pin"; node: string }
+  | { type: "extract" }
   | { type: "export" };
+
+/** As the field of a place, a node's name. No setting has this key. */
+export const NAME_FIELD = "";
 
 interface EditorState {
   header: Header;
@@ -26,6 +31,8 @@ interface EditorState {
   form: NodeForm | null;
   /** Where the user last asked to be taken. The canvas and the form each do their part. */
   jump: Place | null;
+  /** The workflows that the user came through to this one, outermost first. */
+  callers: { id: string; name: string }[];
   paletteOpen: boolean;
   sideOpen: boolean;
   sideTab: string;
@@ -60,6 +67,7 @@ export const useEditor = create<EditorState>(() => ({
   selection: selectionOf(),
   form: null,
   jump: null,
+  callers: [],
   paletteOpen: true,
   sideOpen: true,
   sideTab: "settings",

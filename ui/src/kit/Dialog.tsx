@@ -1,5 +1,5 @@
 import { Dialog as Radix } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "./Button";
 
 interface DialogProps {
@@ -9,19 +9,27 @@ interface DialogProps {
   /** What the main button says and does. Enter in a field does it too. */
   submit?: { label: string; action: () => void };
   closeLabel?: string;
+  wide?: boolean;
   actions?: ReactNode;
   children?: ReactNode;
 }
 
-export function Dialog({ title, description, onClose, submit, closeLabel, actions, children }: DialogProps) {
+export function Dialog({ title, description, onClose, submit, closeLabel, wide, actions, children }: DialogProps) {
+  // Radix would give the focus back to a trigger, and these dialogs have none.
+  const [opener] = useState(document.activeElement);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         {/* Radix's own overlay injects a style sheet, which the content security policy forbids. */}
         <div className="backdrop">
-          <Radix.Content asChild>
+          <Radix.Content
+            asChild
+            onCloseAutoFocus={() =>
+              document.activeElement === document.body && opener instanceof HTMLElement && opener.focus()
+            }
+          >
             <form
-              className="dialog nokey"
+              className={`dialog nokey ${wide ? "wide" : ""}`}
               noValidate
               onSubmit={(event) => {
                 event.preventDefault();

@@ -38,6 +38,16 @@ export function Callout({ tone, message, children }: { tone: Tone; message: stri
   );
 }
 
+export function Banner({ tone, message, children }: { tone: Tone; message: string; children?: ReactNode }) {
+  return (
+    <div className="banner row" data-tone={tone} role="status">
+      <Icon name={toneIcons[tone]} className="toned" />
+      <span className="grow truncate">{message}</span>
+      {children}
+    </div>
+  );
+}
+
 export function Empty({ icon, title, children }: { icon: string; title: string; children?: ReactNode }) {
   return (
     <div className="empty">

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import { attempt } from "../app/navigation";
 import { useLoaded } from "../app/useLoaded";
 import { backend, type LibraryEntry } from "../backend";
-import { chooseAndOpenFile, openNew } from "../editor/open";
+import { chooseAndOpenFile, openNew, openPath } from "../editor/open";
 import { Button, IconButton } from "../kit/Button";
 import { SearchBox } from "../kit/controls";
 import { count, fileName, matches, moment } from "../kit/format";
@@ -15,6 +15,8 @@ import "./library.css";
 export function Library() {
   const { value: workflows, error, reload } = useLoaded(backend.listWorkflows);
   const { value: examples } = useLoaded(backend.listExamples);
+  const { value: deleted = [] } = useLoaded(backend.listDeletedWorkflows, workflows);
+  const { value: recent = [] } = useLoaded(backend.recentFiles);
   const [query, setQuery] = useState("");
   const found = workflows?.filter((entry) => matches(query, entry.name, entry.description, entry.path ?? ""));
 
@@ -23,11 +25,13 @@ export function Library() {
     await reload();
     return done;
   };
+  const bringBack = (id: string) =>
+    change("The workflow could not be brought back", () => backend.setWorkflowDeleted(id, false));
   const remove = async ({ id, name, path }: LibraryEntry) => {
     if (!(await change("The workflow could not be deleted", () => backend.setWorkflowDeleted(id, true)))) return;
     toast("quiet", path ? `Removed “${name}” from the library. Its file is untouched.` : `Deleted “${name}”.`, {
       label: "Undo",
-      run: () => change("The workflow could not be brought back", () => backend.setWorkflowDeleted(id, false)),
+      run: () => bringBack(id),
     });
   };
 
@@ -38,6 +42,17 @@ export function Library() {
           <h1 className="grow">Workflows</h1>
           {workflows && workflows.length > 0 && (
             <SearchBox label="Search workflows" value={query} onChange={setQuery} />
+          )}
+          {recent.length > 0 && (
+            <Menu trigger={<Button icon="history">Recent files</Button>}>
+              {recent.map((path) => (
+                <MenuItem key={path} icon="file-outline" onSelect={() => openPath(path)}>
+                  <span className="truncate" title={path}>
+                    {fileName(path)}
+                  </span>
+                </MenuItem>
+              ))}
+            </Menu>
           )}
           <Button icon="folder-open-outline" onClick={chooseAndOpenFile}>
             Open a file
@@ -53,7 +68,7 @@ export function Library() {
               <Empty icon="magnify" title={`No workflow matches “${query}”`} />
             ) : (
               <Empty icon="vector-polyline" title="Your workflows will be listed here">
-                Start a new one, open a FlowDrop file, or try an example below.
+                Start a new one, drop a workflow’s file on this window, or try an example below.
               </Empty>
             )}
           </div>
@@ -89,6 +104,24 @@ export function Library() {
             </Card>
           ))}
         </ul>
+        {deleted.length > 0 && (
+          <>
+            <h2 className="eyebrow">Deleted</h2>
+            <ul className="ledger" aria-label="Deleted workflows">
+              {deleted.map(({ id, name, nodeCount, changedAt }) => (
+                <li key={id} className="row">
+                  <span className="truncate">{name}</span>
+                  <span className="hint grow">
+                    {count(nodeCount, "node")} · deleted {moment(changedAt ?? 0).replace("Today", "today")}
+                  </span>
+                  <Button small icon="backup-restore" aria-label={`Bring back ${name}`} onClick={() => bringBack(id)}>
+                    Bring back
+                  </Button>
+                </li>
+              ))}
+            </ul>
+          </>
+        )}
       </div>
     </main>
   );

@@ -1,15 +1,18 @@
-import { useCallback, useState } from "react";
+import { useCallback } from "react";
 import { executionSections } from "../app/extensions";
 import { useLoaded } from "../app/useLoaded";
 import type { PortValue, PortView } from "../backend";
-import { backend, type Execution, type LogLevel, type NodeProgress, type NodeView } from "../backend";
-import { IconButton } from "../kit/Button";
+import { backend, type Execution, type NodeProgress, type NodeView } from "../backend";
 import { duration } from "../kit/format";
-import { Empty, Message, Pill, Section, type Tone } from "../kit/layout";
+import { Callout, Empty, Message, Pill, Section } from "../kit/layout";
 import { FailureCallout } from "./FailureCallout";
+import { LoopMeter } from "./LoopMeter";
+import { PinCallout } from "./PinCallout";
+import { Rounds } from "./Rounds";
+import { logTones } from "./RunLog";
 import { NoRunYet } from "./RunOverview";
 import { RunQuestions } from "./RunQuestions";
-import { useRun } from "./state";
+import { executionOf, progressOf, useRun } from "./state";
 import { StatusPill, shownStatus } from "./status";
 import { ValueView } from "./ValueView";
 
@@ -23,20 +26,31 @@ export function NodeRun({ node }: { node: NodeView }) {
 
 function Report({ runId, node, progress }: { runId: string; node: NodeView; progress: NodeProgress }) {
   // Null follows the newest execution.
-  const [chosen, setChosen] = useState<number | null>(null);
+  const wanted = useRun((state) => executionOf(state, node.key));
+  const chosen = wanted ?? null;
+  const status = useRun((state) => progressOf(state, node.key)?.status ?? progress.status);
+  const isStale = useRun((state) => state.stale.has(node.key));
   const load = useCallback(() => backend.nodeReport(runId, node.key, chosen), [runId, node.key, chosen]);
   const runStatus = useRun((state) => state.run?.status);
-  const { value: report, error } = useLoaded(load, `${runStatus} ${progress.status} ${progress.executions}`);
-  const execution = report?.execution;
-  const number = execution?.number ?? 0;
+  const { value: report, error } = useLoaded(
+    load,
+    chosen === null ? `${runStatus} ${progress.status} ${progress.executions}` : status,
+  );
+  const execution = wanted === undefined ? null : report?.execution;
+  const number = chosen ?? execution?.number ?? 0;
   // The one under way is not counted among the finished.
   const total = progress.executions + Number(progress.status === "running" || progress.status === "interrupted");
   return (
     <div data-report={node.key}>
       <Section>
         <div className="row">
-          <StatusPill status={shownStatus(progress.status)} />
-          {execution?.reused && (
+          <StatusPill status={shownStatus(status)} />
+          {execution?.pinned && (
+            <Pill tone="accent" title="It did not run: these are its pinned outputs">
+              Pinned
+            </Pill>
+          )}
+          {execution?.reused && !execution.pinned && (
             <Pill tone="info" title="Taken from the run that this one continues">
               Reused
             </Pill>
@@ -46,27 +60,11 @@ function Report({ runId, node, progress }: { runId: string; node: NodeView; prog
             <span className="hint">Took {duration(execution.durationMs)}</span>
           )}
         </div>
-        {total > 1 && (
-          <div className="row">
-            <span className="grow">
-              Execution {number + 1} of {total}
-            </span>
-            <IconButton
-              small
-              icon="chevron-left"
-              label="Earlier"
-              disabled={number === 0}
-              onClick={() => setChosen(number - 1)}
-            />
-            <IconButton
-              small
-              icon="chevron-right"
-              label="Later"
-              disabled={number + 1 >= total}
-              onClick={() => setChosen(number + 1)}
-            />
-          </div>
-        )}
+        {isStale && <Callout tone="warning" message="Stale. This node, or one before it, has been edited since." />}
+        <PinCallout node={node.key} />
+        <LoopMeter node={node.key} />
+        {wanted === undefined && <p>It did not run in this round.</p>}
+        {total > 1 && wanted !== undefined && <Rounds runId={runId} node={node.key} number={number} total={total} />}
         {error && <Message tone="error">{error}</Message>}
         {report?.skippedBecause && <p className="selectable">{report.skippedBecause}</p>}
         {execution?.waitingFor && <p className="hint">Waiting: {execution.waitingFor}</p>}
@@ -81,13 +79,8 @@ function Report({ runId, node, progress }: { runId: string; node: NodeView; prog
   );
 }
 
-const logTones: Record<LogLevel, Tone> = {
-  debug: "quiet",
-  info: "quiet",
-  notice: "info",
-  warning: "warning",
-  error: "error",
-};
+/** The rest are in the run's log. */
+const MOST_LINES = 50;
 
 function Details({ execution: { inputs, outputs, log }, node }: { execution: Execution; node: NodeView }) {
   const values = (title: string, shown: PortValue[], ports: PortView[]) =>
@@ -110,7 +103,7 @@ function Details({ execution: { inputs, outputs, log }, node }: { execution: Exe
       )}
       {log.length > 0 && (
         <Section title="Log">
-          {log.map(({ level, message }, index) => (
+          {log.slice(0, MOST_LINES).map(({ level, message }, index) => (
             <Message key={index} tone={logTones[level]}>
               {message}
             </Message>

@@ -8,29 +8,30 @@ import { startRun } from "./launch";
 import { useRun } from "./state";
 
 export function RunDialog() {
-  const fields = useRun((state) => state.asking);
-  return fields && <InputsForm fields={fields} />;
+  const asking = useRun((state) => state.asking);
+  return asking && <InputsForm {...asking} />;
 }
 
-function InputsForm({ fields }: { fields: InputField[] }) {
+function InputsForm({ fields, upTo }: { fields: InputField[]; upTo: string | null }) {
+  const last = useEditor((state) => state.graph.nodes.get(upTo ?? "")?.title);
   const workflow = useEditor((state) => state.header.name);
   const [typed, setTyped] = useState(() => {
-    const last = new Map(Object.entries(useRun.getState().typed));
-    return Object.fromEntries(fields.map(({ name }) => [name, last.get(name) ?? ""]));
+    const before = new Map(Object.entries(useRun.getState().typed));
+    return Object.fromEntries(fields.map(({ name }) => [name, before.get(name) ?? ""]));
   });
   const [refusal, setRefusal] = useState<string | null>(null);
   const [starting, setStarting] = useState(false);
   const run = () => {
     if (starting) return;
     setStarting(true);
-    startRun(typed).catch((thrown) => {
+    startRun(typed, upTo).catch((thrown) => {
       setRefusal(asRefusal(thrown).message);
       setStarting(false);
     });
   };
   return (
     <Dialog
-      title={`Run “${workflow}”`}
+      title={upTo === null ? `Run “${workflow}”` : `Run to “${last}”`}
       onClose={() => useRun.setState({ asking: null })}
       submit={{ label: "Run", action: run }}
     >

@@ -1,23 +1,24 @@
 import { useCallback } from "react";
 import { useLoaded } from "../app/useLoaded";
-import { backend, type RunSummary } from "../backend";
+import { backend, type NodeStatus, type RunSummary } from "../backend";
 import { jumpTo } from "../editor/edits";
 import { Button } from "../kit/Button";
 import { duration, moment } from "../kit/format";
 import { IconTile } from "../kit/Icon";
 import { Empty, Message, Section } from "../kit/layout";
 import { FailureCallout } from "./FailureCallout";
+import { LoopMeter } from "./LoopMeter";
 import { continueRun, resumeRun, stopRun } from "./launch";
 import { CalledRuns } from "./RunList";
 import { RunQuestions } from "./RunQuestions";
 import { hasEnded, openPastRun, useRun, useShownGraph } from "./state";
-import { StatusBadge, StatusPill } from "./status";
+import { StaleMark, StatusBadge, StatusPill } from "./status";
 import { ValueView } from "./ValueView";
 
 export function NoRunYet() {
   return (
     <Empty icon="play-circle-outline" title="No results yet">
-      Press Run, or choose one of the past runs below the canvas.
+      Press Run, or choose one under Past runs.
     </Empty>
   );
 }
@@ -43,6 +44,7 @@ export function RunOverview() {
         {run.status === "paused" && run.wakesAt !== null && (
           <p className="hint">It next wakes by itself: {moment(run.wakesAt)}</p>
         )}
+        <Loops />
         <Actions run={run} />
       </Section>
       <RunQuestions />
@@ -51,6 +53,11 @@ export function RunOverview() {
       <Steps />
     </div>
   );
+}
+
+function Loops() {
+  const loops = useRun((state) => state.loops);
+  return [...loops.keys()].map((node) => <LoopMeter key={node} node={node} />);
 }
 
 function Actions({ run }: { run: RunSummary }) {
@@ -107,13 +114,29 @@ function Outputs({ run: { runId } }: { run: RunSummary }) {
   );
 }
 
+/** Of more nodes than this, only those that need attention are listed. The timeline has them all. */
+const MOST_STEPS = 40;
+
 function Steps() {
   const progress = useRun((state) => state.nodes);
+  const stale = useRun((state) => state.stale);
+  const isLong = progress.size > MOST_STEPS;
+  const listed = [...progress].filter(([, { status }]) => !isLong || status === "failed" || status === "interrupted");
+  const tally = (status: NodeStatus) => [...progress.values()].filter((step) => step.status === status).length;
   const { nodes } = useShownGraph();
   return (
     <Section title="Nodes">
+      {isLong && (
+        <div className="row wrap">
+          {(["completed", "failed", "running", "waiting", "skipped"] as const).map(
+            (status) =>
+              tally(status) > 0 && <StatusPill key={status} status={status} text={`${tally(status)} ${status}`} />,
+          )}
+        </div>
+      )}
       <ul className="steps">
-        {[...progress].map(([key, step]) => {
+        {" "}
+        {listed.slice(0, MOST_STEPS).map(([key, step]) => {
           const node = nodes.get(key);
           return (
             node && (
@@ -125,7 +148,7 @@ function Steps() {
                 >
                   <IconTile {...node.look} />
                   <span className="grow truncate">{node.title}</span>
-                  <StatusBadge progress={step} />
+                  {stale.has(key) ? <StaleMark /> : <StatusBadge progress={step} />}
                 </button>
               </li>
             )

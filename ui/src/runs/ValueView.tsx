@@ -1,9 +1,11 @@
 import { useState } from "react";
-import { attempt } from "../app/navigation";
-import { backend, type Origin, type PortValue, type ValuePage } from "../backend";
+import type { Origin, PortValue } from "../backend";
 import { emptyGraph, type Graph } from "../editor/graph";
 import { Button, IconButton } from "../kit/Button";
-import { toast } from "../kit/toasts";
+import { sizeText } from "../values/describe";
+import { copyValue } from "../values/sharing";
+import { ValueExplorer } from "../values/ValueExplorer";
+
 import { useRun, useShownGraph } from "./state";
 
 function originText(origin: Origin | null, { nodes }: Graph): string {
@@ -21,39 +23,33 @@ function originText(origin: Origin | null, { nodes }: Graph): string {
   }
 }
 
-/** A value stays in Rust and is read a page at a time, as text. */
+/** The start of a value, as text. The rest stays in Rust until it is explored. */
 export function ValueView({ value: { port, origin, address, firstPage }, name }: { value: PortValue; name?: string }) {
   // The inbox shows values of runs whose graph is not at hand.
   const shownGraph = useShownGraph();
   const graph = useRun((state) => state.run?.runId === address.runId) ? shownGraph : emptyGraph;
-  const [later, setLater] = useState<ValuePage[]>([]);
-  const pages = [firstPage, ...later];
-  const text = pages.map((page) => page.text).join("");
-  const next = pages.at(-1)?.nextOffset ?? null;
-
-  const showMore = (offset: number) =>
-    attempt("The value could not be read", async () => setLater([...later, await backend.valuePage(address, offset)]));
-  const copy = () =>
-    attempt("The value could not be copied", async () => {
-      await navigator.clipboard.writeText(text);
-      toast("success", next === null ? "Copied." : "Copied the part that is shown.");
-    });
+  const [exploring, setExploring] = useState(false);
+  const explore = () => setExploring(true);
 
   return (
     <div className="value" data-value={`${address.direction}:${port}`}>
       <div className="row">
         <span className="value-name truncate">{name ?? port}</span>
-        <span className="hint grow truncate">{originText(origin, graph)}</span>
-        <IconButton small icon="content-copy" label={`Copy ${name ?? port}`} onClick={copy} />
+        <span className="hint grow truncate">
+          {[sizeText(firstPage), originText(origin, graph)].filter(Boolean).join(" · ")}
+        </span>
+        <IconButton small icon="content-copy" label={`Copy ${name ?? port}`} onClick={() => copyValue(address)} />
+        <IconButton small icon="arrow-expand" label={`Explore ${name ?? port}`} onClick={explore} />
       </div>
       <pre className={firstPage.kind === "text" ? "" : "json"} data-empty="Empty text">
-        {text}
+        {firstPage.text}
       </pre>
-      {next !== null && (
-        <Button small look="ghost" onClick={() => showMore(next)}>
-          Show more
+      {firstPage.nextOffset !== null && (
+        <Button small look="ghost" onClick={explore}>
+          See all of it
         </Button>
       )}
+      {exploring && <ValueExplorer name={name ?? port} address={address} onClose={() => setExploring(false)} />}
     </div>
   );
 }

@@ -34,3 +34,12 @@ export function StatusBadge({ progress: { status, executions, durationMs } }: { 
   const time = status === "completed" ? ` · ${duration(durationMs ?? 0)}` : "";
   return <StatusPill status={shownStatus(status)} text={`${faces[shownStatus(status)].label}${rounds}${time}`} />;
 }
+
+export function StaleMark() {
+  return (
+    <Pill tone="warning" title="The workflow has been edited since this result. Run it again to be sure of it.">
+      <Icon name="history" size={12} />
+      Stale
+    </Pill>
+  );
+}

@@ -1,44 +1,40 @@
 import {
   Background,
-  type Dimensions,
-  getViewportForBounds,
-  type OnEdgesChange,
-  type OnNodesChange,
   Panel,
   ReactFlow,
   type ReactFlowInstance,
-  type SnapGrid,
-  useReactFlow,
+  useReactFlowStoreApi,
   useViewportStore,
 } from "@xyflow/react";
-import { type CSSProperties, type MouseEvent, useCallback, useEffect, useMemo, useState } from "react";
-import type { NodeView, Point } from "../../backend";
-import { IconButton } from "../../kit/Button";
+import { type CSSProperties, memo, useCallback, useEffect, useState } from "react";
+import { usePreferences } from "../../app/preferences";
+import { CommandButton } from "../../commands/CommandButton";
 import { Empty } from "../../kit/layout";
-import { shownGraph, useRun, useShownGraph } from "../../runs/state";
-import { edit, select } from "../edits";
-import { selectionOf, useEditor } from "../state";
-import { type FlowEdge, type FlowNode, flowEdge, flowId, flowNode, keyOf } from "./flow";
+import { useRun, useShownGraph } from "../../runs/state";
+import type { Graph } from "../graph";
+import { onlyNode, useEditor } from "../state";
+import { CanvasMenu } from "./CanvasMenu";
+import { isPainted, useElements } from "./elements";
+import { type FlowEdge, type FlowNode, keyOf } from "./flow";
 import * as geometry from "./geometry";
+import { Minimap } from "./Minimap";
 import { NoteCard } from "./NoteCard";
-import { Overview } from "./Overview";
+import { Guides, LoopOutlines } from "./Overlays";
+import { Painting } from "./painting/Painting";
+import * as pointing from "./pointing";
 import { StepCard } from "./StepCard";
+import { FAR_ZOOM, FARTHEST_ZOOM, untouched, useCanvas } from "./state";
+import { actualSize, attachView, fit, MIN_ZOOM, notePointer, reveal } from "./view";
 import { DraggedWire, Wire } from "./Wire";
-import { endWire, isValidConnection, startWire } from "./wiring";
+import { endWire, isValidConnection, startWire, useWiring } from "./wiring";
 import "@xyflow/react/dist/base.css";
 import "./canvas.css";
-
-type Flow = ReactFlowInstance<FlowNode, FlowEdge>;
+import "./cards.css";
 
 export const nodeTypes = { step: StepCard, note: NoteCard };
 const edgeTypes = { wire: Wire };
-const grid: SnapGrid = [geometry.GRID, geometry.GRID];
-const MIN_ZOOM = 0.04;
-/** Below this zoom a node's text is too small to read, and it shows only its name, large. */
-const FAR_ZOOM = 0.45;
-const FARTHEST_ZOOM = 0.25;
-/** From afar, a graph with more nodes than this is drawn as an overview. */
-const MOST_ELEMENTS = 100;
+/** How long the view must be still to count as at rest. */
+const REST_MS = 160;
 export const sizes = {
   "--header-height": `${geometry.HEADER_HEIGHT}px`,
   "--summary-height": `${geometry.SUMMARY_HEIGHT}px`,
@@ -47,164 +43,182 @@ export const sizes = {
   "--handle-size": `${geometry.HANDLE_SIZE}px`,
 } as CSSProperties;
 
-export const canvasBox = () => document.querySelector(".canvas")?.getBoundingClientRect();
-
-function toggle(part: "nodes" | "edges", changes: { id: string; selected: boolean }[]) {
-  if (changes.length === 0) return;
-  const { selection } = useEditor.getState();
-  const keys = new Set(selection[part]);
-  for (const { id, selected } of changes) keys[selected ? "add" : "delete"](keyOf(id));
-  select({ ...selection, [part]: keys });
-}
-
-const onEdgesChange: OnEdgesChange<FlowEdge> = (changes) => toggle("edges", changes.getByType("select"));
-const showSidePanel = () => useEditor.setState({ sideOpen: true });
-
-/** Two frames on, panels that opened or closed with a change have been laid out, and new notes measured. */
-async function fitSoon(flow: Flow, keys?: string[]) {
-  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  const { nodes } = shownGraph();
-  const boxes = (keys ?? [...nodes.keys()]).flatMap((key) => {
-    const node = nodes.get(key);
-    return node ? [{ ...node.at, ...geometry.sizeOf(node), ...flow.getInternalNode(flowId(key))?.measured }] : [];
-  });
-  const pane = canvasBox();
-  if (boxes.length === 0 || !pane) return;
-  // Not `fitView`, which waits for a node to be measured, and none is if all lie off screen.
-  await flow.setViewport(getViewportForBounds(geometry.around(boxes), pane.width, pane.height, MIN_ZOOM, 1, "28px"));
-}
+const startMovingWire = (_: unknown, edge: FlowEdge) => useWiring.setState({ moved: keyOf(edge.id) });
+// React Flow lets a wire's end be dragged only if it has this handler. `endWire` does the work.
+const allowMovingWires = () => {};
 
 export function FlowCanvas() {
   const graph = useShownGraph();
-  const selection = useEditor((state) => state.selection);
-  const editable = useRun((state) => state.pastGraph === null);
   const far = useViewportStore((state) => state.transform[2] < FAR_ZOOM);
   const farthest = useViewportStore((state) => state.transform[2] < FARTHEST_ZOOM);
-  const isOverview = far && graph.nodes.size > MOST_ELEMENTS;
-  const flow = useReactFlow<FlowNode, FlowEdge>();
-  // Where dragged nodes are until Rust has stored the move.
-  const [held, setHeld] = useState<ReadonlyMap<string, Point>>(new Map());
-  const [sizesMeasured, setSizesMeasured] = useState<ReadonlyMap<string, Dimensions>>(new Map());
+  const gesture = useCanvas(({ moving, dragging }) => (dragging ? "drag" : moving ? "move" : undefined));
   const [fitted, setFitted] = useState(false);
+  const painted = isPainted(graph);
   useFollowJumps();
+  useRest(fitted);
 
   // The first fit brings the notes into view, and the second goes by their true heights.
-  const fitAtFirst = useCallback(async (ready: Flow) => {
-    await fitSoon(ready);
-    await fitSoon(ready);
+  const start = useCallback(async (flow: ReactFlowInstance<FlowNode, FlowEdge>) => {
+    attachView(flow);
+    await fit();
+    await fit();
     setFitted(true);
   }, []);
 
-  const nodes = useMemo(() => {
-    // On an overview only the selected nodes are elements, so that they can still be dragged.
-    const isElement = ({ key }: NodeView) =>
-      !isOverview || (selection.nodes.has(key) && selection.nodes.size <= MOST_ELEMENTS);
-    return [...graph.nodes.values()]
-      .filter(isElement)
-      .map((view) =>
-        flowNode(view, selection.nodes.has(view.key), held.get(view.key) ?? view.at, sizesMeasured.get(view.key)),
-      );
-  }, [graph.nodes, selection.nodes, held, sizesMeasured, isOverview]);
-  const edges = useMemo(
-    () => (isOverview ? [] : [...graph.edges.values()]).map((view) => flowEdge(view, selection.edges.has(view.key))),
-    [graph.edges, selection.edges, isOverview],
-  );
-  const selectOnOverview = ({ clientX, clientY }: MouseEvent) => {
-    const hit = geometry.nodeAt(flow.screenToFlowPosition({ x: clientX, y: clientY }), [...graph.nodes.values()]);
-    // After React Flow has cleared the selection, as it does on any click on its pane.
-    queueMicrotask(() => select(selectionOf(hit ? [hit.key] : [])));
-  };
-
-  const onNodesChange: OnNodesChange<FlowNode> = useCallback((changes) => {
-    toggle("nodes", changes.getByType("select"));
-    const measured = changes
-      .getByType("dimensions")
-      .flatMap(({ id, dimensions }) => (dimensions ? [[keyOf(id), dimensions] as const] : []));
-    if (measured.length > 0) setSizesMeasured((before) => new Map([...before, ...measured]));
-
-    const moved = changes.getByType("position");
-    const moves = moved.flatMap(({ id, position }) =>
-      position ? [{ node: keyOf(id), to: geometry.snapped(position) }] : [],
-    );
-    if (moves.length === 0) return;
-    setHeld((before) => new Map([...before, ...moves.map(({ node, to }) => [node, to] as const)]));
-    if (moved.some((change) => change.dragging)) return;
-    const stored = new Set(moves.map(({ to }) => to));
-    edit({ type: "moveNodes", moves }).then(() =>
-      setHeld((before) => new Map([...before].filter(([, at]) => !stored.has(at)))),
-    );
-  }, []);
-
   return (
-    <div className={`canvas ${far ? "far" : ""} ${farthest ? "farthest" : ""}`} style={sizes} data-fitted={fitted}>
-      <ReactFlow
-        nodes={nodes}
-        edges={edges}
-        nodeTypes={nodeTypes}
-        edgeTypes={edgeTypes}
-        onNodesChange={onNodesChange}
-        onEdgesChange={onEdgesChange}
-        onPaneClick={isOverview ? selectOnOverview : undefined}
-        onNodeDoubleClick={showSidePanel}
-        onConnectStart={startWire}
-        onConnectEnd={endWire}
-        isValidConnection={isValidConnection}
-        connectionLineComponent={DraggedWire}
-        connectOnClick={false}
-        nodesDraggable={editable}
-        nodesConnectable={editable}
-        deleteKeyCode={null}
-        elevateNodesOnSelect={false}
-        zoomOnDoubleClick={false}
-        onlyRenderVisibleElements
-        snapToGrid
-        snapGrid={grid}
-        minZoom={MIN_ZOOM}
-        onInit={fitAtFirst}
-      >
-        {isOverview ? <Overview graph={graph} /> : <Background gap={far ? 96 : 24} size={far ? 5 : 1.5} />}
-        <ZoomControls />
-      </ReactFlow>
+    <div
+      className={`canvas ${far ? "far" : ""} ${farthest ? "farthest" : ""} ${painted ? "painted" : ""}`}
+      style={sizes}
+      role="application"
+      aria-label="Canvas. The arrow keys go from node to node, N adds one and W wires one."
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the canvas is one stop, inside which the arrow keys lead
+      tabIndex={0}
+      data-fitted={fitted}
+      data-gesture={gesture}
+      onPointerDownCapture={pointing.onPointerDown}
+      onPointerMove={pointing.onPointerMove}
+      onPointerLeave={() => notePointer(null)}
+      onDoubleClick={pointing.onDoubleClick}
+      onContextMenu={pointing.onContextMenu}
+    >
+      {painted && fitted && <Painting />}
+      <Elements graph={graph} onInit={start} />
+      {!painted && <LoopOutlines graph={graph} />}
+      <Guides />
+      <ZoomControls />
+      <MapIfWanted graph={graph} />
       {graph.nodes.size === 0 && (
-        <Empty icon="gesture-tap-button" title="Drag a node here from the palette">
-          Then drag from an output, on a node’s right, to an input on another’s left.
+        <Empty icon="gesture-tap-button" title="Drag a node here from the palette, or press N">
+          Then drag from an output, on a node’s right, to an input, or to an empty spot to see what fits there.
         </Empty>
       )}
+      <CanvasMenu />
+      <Announcer graph={graph} />
     </div>
   );
 }
 
-function ZoomControls() {
-  const flow = useReactFlow<FlowNode, FlowEdge>();
+const Elements = memo(function Elements(props: {
+  graph: Graph;
+  onInit: (flow: ReactFlowInstance<FlowNode, FlowEdge>) => void;
+}) {
+  const { nodes, edges } = useElements(props.graph);
+  const editable = useRun((state) => state.pastGraph === null);
+  const far = useViewportStore((state) => state.transform[2] < FAR_ZOOM);
+  return (
+    <ReactFlow
+      nodes={nodes}
+      edges={edges}
+      nodeTypes={nodeTypes}
+      edgeTypes={edgeTypes}
+      onNodesChange={pointing.onNodesChange}
+      onEdgesChange={pointing.onEdgesChange}
+      onPaneClick={pointing.onPaneClick}
+      onSelectionEnd={pointing.onSelectionEnd}
+      onConnectStart={startWire}
+      onConnectEnd={endWire}
+      onReconnectStart={startMovingWire}
+      onReconnect={allowMovingWires}
+      isValidConnection={isValidConnection}
+      connectionLineComponent={DraggedWire}
+      connectOnClick={false}
+      nodesDraggable={editable}
+      nodesConnectable={editable}
+      edgesReconnectable={editable}
+      reconnectRadius={14}
+      nodesFocusable={false}
+      edgesFocusable={false}
+      disableKeyboardA11y
+      deleteKeyCode={null}
+      elevateNodesOnSelect={false}
+      zoomOnDoubleClick={false}
+      attributionPosition="top-right"
+      minZoom={MIN_ZOOM}
+      onInit={props.onInit}
+    >
+      {!isPainted(props.graph) && <Background gap={far ? 96 : 24} size={far ? 5 : 1.5} />}
+    </ReactFlow>
+  );
+});
+
+function MapIfWanted({ graph }: { graph: Graph }) {
+  const wanted = usePreferences((state) => state.minimap);
+  const resting = useCanvas((state) => state.resting);
+  // With all of the workflow in view, a map would only cover some of it.
+  const isBeyond =
+    resting && [...graph.nodes.values()].some((node) => !geometry.contains(resting.box, geometry.boxOf(node)));
+  return wanted && isBeyond && <Minimap graph={graph} />;
+}
+
+const ZoomControls = memo(function ZoomControls() {
   const percent = useViewportStore((state) => Math.round(state.transform[2] * 100));
   return (
     <Panel position="bottom-left" className="zoom-controls">
-      <IconButton small icon="minus" label="Zoom out" onClick={() => flow.zoomOut()} />
-      <button type="button" className="hint" title="Actual size" onClick={() => flow.zoomTo(1)}>
+      <CommandButton small command="zoomOut" />
+      <button type="button" className="hint" title="Actual size" onClick={actualSize}>
         {percent}%
       </button>
-      <IconButton small icon="plus" label="Zoom in" onClick={() => flow.zoomIn()} />
-      <IconButton small icon="fit-to-screen-outline" label="Fit to the window" onClick={() => fitSoon(flow)} />
+      <CommandButton small command="zoomIn" />
+      <CommandButton small command="fit" />
+      <CommandButton small command="tidy" />
     </Panel>
+  );
+});
+
+/** Tells a screen reader where the arrow keys have led. */
+function Announcer({ graph }: { graph: Graph }) {
+  const node = graph.nodes.get(useEditor((state) => onlyNode(state.selection)) ?? "");
+  const problems = useEditor((state) => state.problemsByNode.get(node?.key ?? "")?.[0]?.message);
+  return (
+    <p className="unseen" aria-live="polite">
+      {node && `${node.title}, ${node.subtitle}. ${problems ?? ""}`}
+    </p>
   );
 }
 
-/** Brings into view the place of a problem that was chosen, and the whole graph when a past run comes or goes. */
+/** Notes when the view starts to move and when it has come to rest. */
+function useRest(fitted: boolean) {
+  const { viewportStore } = useReactFlowStoreApi();
+  useEffect(() => {
+    if (!fitted) return;
+    let timer = 0;
+    const rest = () => {
+      const { transform, width, height } = viewportStore.getState();
+      const [x, y, zoom] = transform;
+      const box = { x: -x / zoom, y: -y / zoom, width: width / zoom, height: height / zoom };
+      useCanvas.setState({ moving: false, resting: { box, zoom } });
+    };
+    rest();
+    const stop = viewportStore.subscribe((now, before) => {
+      // A wire that is dragged to the edge moves the view, and must stay in sight.
+      const isMove = now.transform !== before.transform && useWiring.getState().from === null;
+      if (isMove && !useCanvas.getState().moving) useCanvas.setState({ moving: true });
+      clearTimeout(timer);
+      timer = window.setTimeout(rest, REST_MS);
+    });
+    return () => {
+      stop();
+      clearTimeout(timer);
+      useCanvas.setState(untouched);
+    };
+  }, [viewportStore, fitted]);
+}
+
+/** Brings into view the place that was asked for, and the whole graph when another comes in place of the draft. */
 function useFollowJumps() {
-  const flow = useReactFlow<FlowNode, FlowEdge>();
   useEffect(() => {
     const stopRuns = useRun.subscribe((now, before) => {
-      if (now.pastGraph !== before.pastGraph) fitSoon(flow);
+      if (now.pastGraph !== before.pastGraph) fit();
     });
     const stopJumps = useEditor.subscribe(({ jump, graph }, before) => {
       if (jump === before.jump) return;
       const edge = jump?.type === "edge" ? graph.edges.get(jump.edge) : undefined;
-      if (edge) fitSoon(flow, [edge.from.node, edge.to.node]);
-      if (jump?.type === "node") fitSoon(flow, [jump.node]);
+      if (edge) reveal([edge.from.node, edge.to.node], true);
+      if (jump?.type === "node") reveal([jump.node], true);
     });
     return () => {
       stopRuns();
       stopJumps();
     };
-  }, [flow]);
+  }, []);
 }

@@ -2,6 +2,8 @@ import type { NodeProps } from "@xyflow/react";
 import { memo } from "react";
 import Markdown, { type Components } from "react-markdown";
 import { hue } from "../../kit/Icon";
+import { ChangePill } from "../../versions/ChangePill";
+import { useComparison } from "../../versions/state";
 import type { FlowNode } from "./flow";
 import { Ports } from "./Ports";
 import { ProblemBadge, useNodeTone } from "./ProblemBadge";
@@ -15,15 +17,17 @@ const inert: Components = {
 export const NoteCard = memo(
   function NoteCard({ data: { view } }: NodeProps<FlowNode>) {
     const tone = useNodeTone(view.key);
+    const change = useComparison((state) => state.nodes.get(view.key)?.kind);
     const markdown = view.body.type === "note" ? view.body.markdown : "";
     return (
-      <div className="note" style={hue(view.look.color)} data-node={view.key} data-problem={tone}>
+      <div className="note" style={hue(view.look.color)} data-node={view.key} data-problem={tone} data-change={change}>
         <div className="markdown">
           <Markdown components={inert}>{markdown.trim() || "*An empty note*"}</Markdown>
         </div>
         <Ports view={view} />
         <div className="badges row">
           <ProblemBadge node={view.key} />
+          {change && <ChangePill kind={change} />}
         </div>
       </div>
     );

@@ -1,7 +1,9 @@
 import { Handle, Position } from "@xyflow/react";
+import { useState } from "react";
 import type { Direction, NodeView, PortView } from "../../backend";
 import { hue, Icon } from "../../kit/Icon";
 import { useRun } from "../../runs/state";
+import { edit } from "../edits";
 import { useEditor, useLaneColor } from "../state";
 import { flowId } from "./flow";
 import { portOffset, rowsOf } from "./geometry";
@@ -43,6 +45,8 @@ function Port({ node, side, port, top, alone }: PortProps) {
     if (!from || (from.node === node && from.port === port)) return undefined;
     return canJoin(from, { node, side, port }) ? "fits" : "dimmed";
   });
+  const [renaming, setRenaming] = useState(false);
+  const listed = editable ? port.listed : null;
   const declared = port.declaredAs === null ? "" : `The workflow’s ${side} “${port.declaredAs}”`;
   const help = port.stale ? "A wire names this port, but the node does not show it." : port.description;
   return (
@@ -59,13 +63,55 @@ function Port({ node, side, port, top, alone }: PortProps) {
         position={side === "input" ? Position.Left : Position.Right}
         isConnectable={editable && !port.stale}
       />
-      {port.role !== "trigger" && (
-        <span className="truncate">
+      {renaming && listed && <NameField node={node} name={port.id} listed={listed} onDone={() => setRenaming(false)} />}
+      {port.role !== "trigger" && !renaming && (
+        // biome-ignore lint/a11y/noStaticElementInteractions: the node's form renames it by keyboard
+        <span
+          className="truncate"
+          onDoubleClick={(event) => {
+            if (!listed) return;
+            event.stopPropagation();
+            setRenaming(true);
+          }}
+        >
           {port.name}
           {port.required && " *"}
         </span>
       )}
       {declared && <Icon name={side === "input" ? "play-circle-outline" : "flag-checkered"} size={14} />}
     </div>
+  );
+}
+
+interface NameFieldProps {
+  node: string;
+  name: string;
+  listed: NonNullable<PortView["listed"]>;
+  onDone: () => void;
+}
+
+function takeFocus(field: HTMLInputElement | null) {
+  field?.focus();
+  field?.select();
+}
+
+function NameField({ node, name, listed: [list, index], onDone }: NameFieldProps) {
+  return (
+    <input
+      ref={takeFocus}
+      className="input nodrag nokey"
+      aria-label="Name of the port"
+      defaultValue={name}
+      onDoubleClick={(event) => event.stopPropagation()}
+      onKeyDown={({ key, currentTarget }) => {
+        if (key === "Escape") currentTarget.value = name;
+        if (key === "Escape" || key === "Enter") currentTarget.blur();
+      }}
+      onBlur={({ target: { value: text } }) => {
+        onDone();
+        if (text !== name)
+          edit({ type: "setListedPort", node, list, index, key: "name", value: { reading: "text", text } });
+      }}
+    />
   );
 }

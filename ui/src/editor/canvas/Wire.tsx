@@ -1,42 +1,43 @@
-import {
-  BaseEdge,
-  type ConnectionLineComponentProps,
-  type EdgeProps,
-  getBezierPath,
-  getSmoothStepPath,
-} from "@xyflow/react";
+import { BaseEdge, type ConnectionLineComponentProps, type EdgeProps, getBezierPath } from "@xyflow/react";
 import { memo } from "react";
 import { hue, iconPath } from "../../kit/Icon";
 import { toneIcons } from "../../kit/layout";
-import { useRun } from "../../runs/state";
+import { flowOn, useRun } from "../../runs/state";
+import { useComparison } from "../../versions/state";
 import { toneOf, useEditor, useLaneColor } from "../state";
 import type { FlowEdge } from "./flow";
+import { routeBetween, wireLooks } from "./routes";
+import { useCanvas } from "./state";
 import { useWiring } from "./wiring";
 
-/** Ends nearer than this in height leave no room between their nodes, so the wire goes round below. */
-const CLEARANCE = 120;
-
-function pathOf(ends: Parameters<typeof getBezierPath>[0]) {
-  const { sourceX, sourceY, targetX, targetY } = ends;
-  if (targetX >= sourceX) return getBezierPath(ends);
-  // A curve that leads back to the left would pass behind its own two nodes.
-  const centerY = Math.abs(targetY - sourceY) < CLEARANCE ? Math.max(sourceY, targetY) + CLEARANCE : undefined;
-  return getSmoothStepPath({ ...ends, borderRadius: 14, offset: 18, centerY });
-}
-
-export const Wire = memo(function Wire({ data, ...ends }: EdgeProps<FlowEdge>) {
-  const [path, x, y] = pathOf(ends);
-  const key = data?.view.key ?? "";
+export const Wire = memo(function Wire({ data, sourceX, sourceY, targetX, targetY }: EdgeProps<FlowEdge>) {
+  const view = data?.view;
+  const key = view?.key ?? "";
   const showsPast = useRun((state) => state.pastGraph !== null);
+  const flow = useRun((state) => view && flowOn(state, view));
   const tone = useEditor((state) => (showsPast ? undefined : toneOf(state.problemsByEdge.get(key))));
-  const color = useLaneColor(data?.view.lane ?? "");
+  const change = useComparison((state) => state.edges.get(key)?.kind);
+  const takesDrop = useCanvas((state) => state.dropWire === key);
+  const laneColor = useLaneColor(view?.lane ?? "");
+  const { path, middle } = routeBetween({ x: sourceX, y: sourceY }, { x: targetX, y: targetY });
+  const look = wireLooks[view?.style ?? "data"];
+  const changeIcon = change && (change === "added" ? "plus-thick" : "minus-thick");
+  const icon = changeIcon ?? (tone ? toneIcons[tone] : look.icon);
   return (
-    <g className={`wire ${data?.view.style}-wire`} style={hue(color)} data-edge={key} data-tone={tone}>
-      <BaseEdge path={path} interactionWidth={16} />
-      {tone && (
-        <g className="wire-mark" transform={`translate(${x} ${y}) scale(0.7)`}>
-          <circle r={16} />
-          <path d={iconPath(toneIcons[tone])} transform="translate(-12 -12.5)" />
+    <g
+      className={`wire ${view?.style}-wire ${takesDrop ? "takes-drop" : ""}`}
+      style={hue(look.color ?? laneColor)}
+      data-edge={key}
+      data-tone={tone}
+      data-flow={flow}
+      data-change={change}
+    >
+      <BaseEdge path={path} interactionWidth={16} strokeDasharray={look.dashes.join(" ")} />
+      {flow === "active" && <path className="wire-current" d={path} />}
+      {icon && (
+        <g className="wire-mark" transform={`translate(${middle.x} ${middle.y}) scale(0.62)`}>
+          <circle r={17} />
+          <path d={iconPath(icon)} transform="translate(-12 -12)" />
         </g>
       )}
     </g>

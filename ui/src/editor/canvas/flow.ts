@@ -1,5 +1,5 @@
 // Our views in React Flow's terms.
-import { type Dimensions, type Edge, type Node, type NodeHandle, Position } from "@xyflow/react";
+import { type Edge, type Node, type NodeHandle, Position } from "@xyflow/react";
 import type { EdgeView, LaneView, NodeView, Point, PortView } from "../../backend";
 import { HANDLE_SIZE, portOffset, sizeOf } from "./geometry";
 
@@ -31,12 +31,11 @@ function handlesOf(view: NodeView): NodeHandle[] {
 const madeNodes = new WeakMap<NodeView, FlowNode>();
 const madeEdges = new WeakMap<EdgeView, FlowEdge>();
 
-export function flowNode(view: NodeView, selected: boolean, position: Point, noteSize?: Dimensions): FlowNode {
+export function flowNode(view: NodeView, selected: boolean, position: Point): FlowNode {
   const made = madeNodes.get(view);
   const isNote = view.body.type === "note";
-  const sameSize = !isNote || !noteSize || made?.measured === noteSize;
-  if (made?.selected === selected && made.position === position && sameSize) return made;
   const size = sizeOf(view);
+  if (made?.selected === selected && made.position === position && made.measured?.height === size.height) return made;
   const node: FlowNode = {
     id: flowId(view.key),
     type: isNote ? "note" : "step",
@@ -45,7 +44,7 @@ export function flowNode(view: NodeView, selected: boolean, position: Point, not
     position,
     selected,
     handles: made?.handles ?? handlesOf(view),
-    measured: (isNote && noteSize) || size,
+    measured: size,
     width: size.width,
     // A note lies under the steps and wires that it explains.
     ...(isNote ? { zIndex: -1 } : { height: size.height }),

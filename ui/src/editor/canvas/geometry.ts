@@ -10,8 +10,19 @@ export const ROW_HEIGHT = 24;
 export const ROWS_PADDING = 6;
 export const HANDLE_SIZE = 12;
 export const GRID = 4;
-const NOTE_HEIGHT_GUESS = 200;
-const GAP = 24;
+export const GAP = 24;
+export const NOTE_LINE_HEIGHT = 20;
+export const NOTE_LINE_LENGTH = 64;
+
+export type Box = Point & { width: number; height: number };
+
+/** As measured. Until a note has been on screen, its height is guessed from its text. */
+export const noteHeights = new WeakMap<NodeView, number>();
+
+function noteHeight(node: NodeView, markdown: string): number {
+  const lines = () => markdown.split("\n").reduce((sum, line) => sum + Math.ceil(line.length / NOTE_LINE_LENGTH), 0);
+  return noteHeights.get(node) ?? Math.max(HEADER_HEIGHT, (lines() + 2) * NOTE_LINE_HEIGHT);
+}
 
 export function rowsOf(ports: PortView[]): PortView[] {
   return ports.filter((port) => port.role !== "trigger");
@@ -21,9 +32,8 @@ function rowsTop({ body }: NodeView): number {
   return HEADER_HEIGHT + (body.type === "step" && body.summary ? SUMMARY_HEIGHT : 0);
 }
 
-/** A note's height is a guess, as its text decides. */
 export function sizeOf(node: NodeView): { width: number; height: number } {
-  if (node.body.type === "note") return { width: NOTE_WIDTH, height: NOTE_HEIGHT_GUESS };
+  if (node.body.type === "note") return { width: NOTE_WIDTH, height: noteHeight(node, node.body.markdown) };
   const rows = Math.max(rowsOf(node.inputs).length, rowsOf(node.outputs).length);
   return { width: NODE_WIDTH, height: rowsTop(node) + (rows > 0 ? rows * ROW_HEIGHT + 2 * ROWS_PADDING : 0) };
 }
@@ -48,9 +58,8 @@ export const NEW_NODE = { width: NODE_WIDTH, height: HEADER_HEIGHT + 5 * ROW_HEI
 
 /** The nearest position to the wanted one at which a new node would cover no other. */
 export function freePlaceNear(wanted: Point, nodes: NodeView[]): Point {
-  const boxes = nodes.map((node) => ({ ...node.at, ...sizeOf(node) }));
-  const covers = ({ x, y }: Point, box: Box) =>
-    x < box.x + box.width && box.x < x + NEW_NODE.width && y < box.y + box.height && box.y < y + NEW_NODE.height;
+  const boxes = nodes.map(boxOf);
+  const covers = (place: Point, box: Box) => overlap({ ...place, ...NEW_NODE }, box);
   // Beside or below some node there is always room.
   const places = boxes.flatMap(({ x, y, width, height }) => [
     { x: x + width + 2 * GAP, y },
@@ -62,7 +71,29 @@ export function freePlaceNear(wanted: Point, nodes: NodeView[]): Point {
   return snapped(byDistance.find((place) => !boxes.some((box) => covers(place, box))) ?? wanted);
 }
 
-type Box = Point & { width: number; height: number };
+export function boxOf(node: NodeView): Box {
+  return { ...node.at, ...sizeOf(node) };
+}
+
+export function middleOf({ x, y, width, height }: Box): Point {
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+export function grown({ x, y, width, height }: Box, by: number): Box {
+  return { x: x - by, y: y - by, width: width + 2 * by, height: height + 2 * by };
+}
+
+export function overlap(a: Box, b: Box): boolean {
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+export function contains(outer: Box, { x, y, width, height }: Box): boolean {
+  return x >= outer.x && y >= outer.y && x + width <= outer.x + outer.width && y + height <= outer.y + outer.height;
+}
+
+export function spanning(...points: Point[]): Box {
+  return around(points.map((point) => ({ ...point, width: 0, height: 0 })));
+}
 
 export function around(boxes: Box[]): Box {
   const least = (of: (box: Box) => number) => boxes.reduce((found, box) => Math.min(found, of(box)), Infinity);
@@ -70,10 +101,8 @@ export function around(boxes: Box[]): Box {
   return { x, y, width: -least((box) => -box.x - box.width) - x, height: -least((box) => -box.y - box.height) - y };
 }
 
-/** The topmost node under the point. */
-export function nodeAt({ x, y }: Point, nodes: NodeView[]): NodeView | undefined {
-  return nodes.findLast((node) => {
-    const { width, height } = sizeOf(node);
-    return x >= node.at.x && x <= node.at.x + width && y >= node.at.y && y <= node.at.y + height;
-  });
+/** The topmost node under the point. Notes lie under the others. */
+export function nodeAt(point: Point, nodes: Iterable<NodeView>): NodeView | undefined {
+  const under = [...nodes].filter((node) => contains(grown(boxOf(node), HANDLE_SIZE), spanning(point)));
+  return under.findLast(({ body }) => body.type !== "note") ?? under.at(-1);
 }

@@ -1,9 +1,9 @@
-import { type ChangeEvent, type KeyboardEvent, useRef, useState } from "react";
+import { type ChangeEvent, type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { asRefusal, backend, type Edit } from "../../backend";
 import { TextArea } from "../../kit/controls";
 import { Message } from "../../kit/layout";
 import { toast } from "../../kit/toasts";
-import { inTurn, showUpdate } from "../edits";
+import { inTurn, newGesture, showUpdate } from "../edits";
 
 interface DraftTextProps {
   value: string;
@@ -16,12 +16,30 @@ interface DraftTextProps {
   id?: string;
   label?: string;
   placeholder?: string;
+  /** Draws a control in place of the plain one. */
+  children?: (control: TextControl) => ReactNode;
 }
 
-let gesturesBegun = 0;
+export interface TextControl {
+  value: string;
+  invalid: boolean;
+  onChange: (text: string) => void;
+  onFocus: () => void;
+  onBlur: () => void;
+}
 
 /** A text of the draft. It is stored as it is typed, and what is typed in one visit is one undo step. */
-export function DraftText({ value, toEdit, whenDone, multiline, code, invalid, label, ...rest }: DraftTextProps) {
+export function DraftText({
+  value,
+  toEdit,
+  whenDone,
+  multiline,
+  code,
+  invalid,
+  label,
+  children,
+  ...rest
+}: DraftTextProps) {
   // What the user typed outranks the stored value until it is stored, and for as long as they are in the field.
   const [typed, setTyped] = useState<string | null>(null);
   const [refusal, setRefusal] = useState<string | null>(null);
@@ -48,20 +66,15 @@ export function DraftText({ value, toEdit, whenDone, multiline, code, invalid, l
     });
   };
 
-  const shown = typed ?? value;
-  const props = {
-    ...rest,
-    className: `input ${code ? "code" : ""}`,
-    value: shown,
-    spellCheck: false,
-    "aria-label": label,
-    "aria-invalid": invalid || refusal !== null,
+  const control: TextControl = {
+    value: typed ?? value,
+    invalid: invalid || refusal !== null,
     onFocus: () => {
-      visit.current = { gesture: `typing ${++gesturesBegun}`, unsent: null, refused: refusal !== null, over: false };
+      visit.current = { gesture: newGesture(), unsent: null, refused: refusal !== null, over: false };
     },
-    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => {
-      setTyped(target.value);
-      if (!whenDone) store(target.value);
+    onChange: (text) => {
+      setTyped(text);
+      if (!whenDone) store(text);
     },
     onBlur: () => {
       visit.current.over = true;
@@ -69,11 +82,23 @@ export function DraftText({ value, toEdit, whenDone, multiline, code, invalid, l
       inTurn(async () => visit.current.over && !visit.current.refused && setTyped(null));
     },
   };
+  const props = {
+    ...rest,
+    className: `input ${code ? "code" : ""}`,
+    spellCheck: false,
+    "aria-label": label,
+    "aria-invalid": control.invalid,
+    value: control.value,
+    onFocus: control.onFocus,
+    onBlur: control.onBlur,
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => control.onChange(target.value),
+  };
   const leaveOnEnter = (event: KeyboardEvent<HTMLInputElement>) => event.key === "Enter" && event.currentTarget.blur();
 
   return (
     <>
-      {multiline ? <TextArea rows={2} {...props} /> : <input onKeyDown={leaveOnEnter} {...props} />}
+      {children?.(control) ??
+        (multiline ? <TextArea rows={2} {...props} /> : <input onKeyDown={leaveOnEnter} {...props} />)}
       {refusal && <Message tone="error">{refusal}</Message>}
     </>
   );

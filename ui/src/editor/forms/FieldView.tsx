@@ -1,11 +1,13 @@
 import { useEffect, useId, useRef } from "react";
-import type { Edit, Entered, Field, Place, Problem } from "../../backend";
+import type { Edit, Entered, ExpressionPlace, Field, Place, Problem } from "../../backend";
 import { IconButton } from "../../kit/Button";
 import { Select, Switch } from "../../kit/controls";
 import { Help, Pill } from "../../kit/layout";
 import { edit } from "../edits";
 import { FieldProblems } from "../Problems";
 import { useEditor } from "../state";
+import { CodeEditor } from "./code/CodeEditor";
+import { ExpressionEditor } from "./code/ExpressionEditor";
 import { DraftText } from "./DraftText";
 import { widgets } from "./widgets";
 
@@ -19,7 +21,7 @@ export function useJumpTarget(isHere: (place: Place) => boolean) {
     const frame = requestAnimationFrame(() => {
       element.current?.scrollIntoView({ block: "nearest" });
       const control = (selector: string) => element.current?.querySelector<HTMLElement>(selector);
-      (control("textarea") ?? control("input, select, [role=switch]"))?.focus();
+      (control("textarea, [contenteditable]") ?? control("input, select, [role=switch]"))?.focus();
     });
     return () => cancelAnimationFrame(frame);
   }, [jump]);
@@ -32,10 +34,12 @@ interface ControlProps {
   id?: string;
   invalid?: boolean;
   whenDone?: boolean;
+  /** Where the field is, if it may hold an expression. */
+  place?: ExpressionPlace;
 }
 
 /** With no `id`, no label points at the control, and it names itself. */
-export function Control({ field, toEdit, id, invalid, whenDone }: ControlProps) {
+export function Control({ field, toEdit, id, invalid, whenDone, place }: ControlProps) {
   const { reading, text } = field;
   const widget = field.widget.type === "named" ? field.widget.plain : field.widget;
   const label = id ? undefined : field.label;
@@ -57,15 +61,28 @@ export function Control({ field, toEdit, id, invalid, whenDone }: ControlProps) 
       />
     );
   }
+  if (widget.type === "expression" || widget.type === "code") {
+    const shared = { id, label: field.label, placeholder: label ?? (reading === "json" ? "JSON" : undefined) };
+    return (
+      <DraftText value={text} toEdit={editFor} invalid={invalid}>
+        {(control) =>
+          widget.type === "expression" && place ? (
+            <ExpressionEditor {...shared} {...control} language={widget.language} place={place} />
+          ) : (
+            <CodeEditor {...shared} {...control} language={reading === "text" ? "plain" : "json"} />
+          )
+        }
+      </DraftText>
+    );
+  }
   return (
     <DraftText
       id={id}
       label={label}
-      placeholder={label ?? (reading === "json" ? "JSON" : undefined)}
+      placeholder={label}
       value={text}
       toEdit={editFor}
       multiline={widget.type !== "line"}
-      code={widget.type === "code"}
       invalid={invalid}
       whenDone={whenDone}
     />
@@ -85,7 +102,7 @@ export function FieldView({ node, field, siblings, problems }: FieldViewProps) {
   const toEdit = (value: Entered): Edit => ({ type: "setConfig", node, key: field.key, value });
   const workflowId = useEditor((state) => state.header.id);
   const invalid = problems.some(({ isError }) => isError);
-  const plain = <Control field={field} toEdit={toEdit} id={id} invalid={invalid} />;
+  const plain = <Control field={field} toEdit={toEdit} id={id} invalid={invalid} place={{ node, key: field.key }} />;
   const Named =
     field.widget.type === "named" && Object.hasOwn(widgets, field.widget.name) ? widgets[field.widget.name] : undefined;
   const editFor = (text: string) => toEdit({ reading: field.reading, text });
@@ -102,7 +119,8 @@ export function FieldView({ node, field, siblings, problems }: FieldViewProps) {
   return (
     <div className="field" ref={element} data-field={field.key}>
       <div className="row field-heading">
-        <label className="field-label" htmlFor={id}>
+        {/* biome-ignore lint/a11y/useKeyWithClickEvents: it does for a code editor what a label does for a field */}
+        <label className="field-label" htmlFor={id} onClick={() => document.getElementById(id)?.focus()}>
           {field.label}
           {field.required && <span className="muted"> (required)</span>}
         </label>

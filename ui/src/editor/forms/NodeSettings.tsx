@@ -3,11 +3,12 @@ import { Button, IconButton } from "../../kit/Button";
 import { Labelled } from "../../kit/controls";
 import { Dot } from "../../kit/Icon";
 import { FoldingSection, Pill, Section } from "../../kit/layout";
+import { PinCallout } from "../../runs/PinCallout";
 import { edit, removeSelected } from "../edits";
 import { ProblemCallouts } from "../Problems";
-import { onlyNode, useEditor, useLaneColor } from "../state";
+import { NAME_FIELD, onlyNode, useEditor, useLaneColor } from "../state";
 import { DraftText } from "./DraftText";
-import { FieldView } from "./FieldView";
+import { FieldView, useJumpTarget } from "./FieldView";
 import { PortListEditor } from "./PortListEditor";
 
 const keyOf = (item: FormItem) => (item.type === "field" ? item.field.key : item.list);
@@ -33,6 +34,7 @@ export function NodeSettings() {
 
 function Form({ form, problems }: { form: NodeForm; problems: Problem[] }) {
   const { node } = form;
+  const name = useJumpTarget((place) => place.type === "node" && place.node === node && place.field === NAME_FIELD);
   const problemsAt = (item: FormItem) => problems.filter((problem) => fieldOf(problem) === keyOf(item));
   const fields = form.groups
     .flatMap((group) => group.fields)
@@ -48,12 +50,15 @@ function Form({ form, problems }: { form: NodeForm; problems: Problem[] }) {
     <div data-form={node}>
       <Section>
         <ProblemCallouts problems={problems.filter((problem) => !onFields.has(problem))} />
+        <PinCallout node={node} />
         <p className="hint selectable">
           <strong>{form.typeName}.</strong> {form.description}
         </p>
-        <Labelled label="Name">
-          {(id) => <DraftText id={id} value={form.title} toEdit={(title) => ({ type: "renameNode", node, title })} />}
-        </Labelled>
+        <div ref={name}>
+          <Labelled label="Name">
+            {(id) => <DraftText id={id} value={form.title} toEdit={(title) => ({ type: "renameNode", node, title })} />}
+          </Labelled>
+        </div>
         {form.groups.filter((group) => group.label === null).flatMap((group) => group.fields.map(draw))}
       </Section>
       {form.inputs.length + form.outputs.length > 0 && (

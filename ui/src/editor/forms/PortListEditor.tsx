@@ -52,7 +52,7 @@ function Row({ at, isLast, noun, fields, problems }: RowProps) {
   const element = useJumpTarget(
     (place) => place.type === "node" && place.node === at.node && place.field === at.list && place.row === at.index,
   );
-  const isWide = (field: Field) => field.widget.type === "code" || field.widget.type === "prose";
+  const isWide = (field: Field) => ["expression", "code", "prose"].includes(field.widget.type);
   // A problem is placed no closer than its row, where an expression is likelier at fault than a name.
   const blamed = fields.find(isWide) ?? fields[0];
   const control = (field: Field) => (
@@ -61,6 +61,7 @@ function Row({ at, isLast, noun, fields, problems }: RowProps) {
       field={field}
       invalid={field === blamed && problems.some(({ isError }) => isError)}
       whenDone={field === fields[0]}
+      place={{ node: at.node, key: at.list }}
       toEdit={(value: Entered): Edit => ({ type: "setListedPort", ...at, key: field.key, value })}
     />
   );

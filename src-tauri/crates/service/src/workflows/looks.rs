@@ -72,6 +72,7 @@ pub(super) fn palette(catalog: &Catalog) -> Vec<PaletteEntry> {
         category: if metadata.category.is_empty() { "other".to_owned() } else { metadata.category.replace('_', " ") },
         tags: metadata.tags.clone(),
         stands_in: metadata.node_type_id == "stand_in",
+        is_note: metadata.visual_type == "note",
         look: of_type(metadata),
     };
     listed.into_iter().map(entry).collect()

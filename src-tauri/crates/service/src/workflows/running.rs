@@ -47,20 +47,20 @@ impl Service {
         typed: Vec<TypedInput>,
         continues: Option<String>,
     ) -> Result<String, Error> {
-        let document = self.document_to_run(id, up_to)?;
-        let path = self.store.read(|db| library::linked_path(db, id))?.map(std::path::PathBuf::from);
-        let launch = Launch {
-            library_id: Some(id.to_owned()),
+        let launch = self.draft_launch(id, self.document_to_run(id, up_to)?)?;
+        Ok(self.start_run(Launch { typed, continues, ..launch })?.run_id())
+    }
 
+    pub(crate) fn draft_launch(&self, id: &str, document: Document) -> Result<Launch, Error> {
+        let path = self.store.read(|db| library::linked_path(db, id))?.map(std::path::PathBuf::from);
+        Ok(Launch {
+            library_id: Some(id.to_owned()),
             grants: self.workflow_grants(id)?,
             names_files_from: self.base_of(Some(id), path.as_deref()).folder,
             path,
-            typed,
-            continues,
             pins: self.seeds_from_pins(id, &document)?,
             ..Launch::new(document)
-        };
-        Ok(self.start_run(launch)?.run_id())
+        })
     }
 
     /// Reports the nodes that have changed for as long as this process is running the run, then gives where all stand.

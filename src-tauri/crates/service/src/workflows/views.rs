@@ -231,6 +231,8 @@ pub struct PaletteEntry {
     pub tags: Vec<String>,
     /// It is the one made for taking a placeholder's place.
     pub stands_in: bool,
+    /// It is the one that "Add a note" adds.
+    pub is_note: bool,
     pub look: Look,
 }
 

@@ -1,0 +1,17 @@
+import { create } from "zustand";
+import { persist } from "zustand/middleware";
+
+interface Preferences {
+  snap: boolean;
+  minimap: boolean;
+  drawerHeight: number;
+  /** The palette's categories that are unfolded. */
+  categories: string[];
+}
+
+/** How this user likes the editor. The webview keeps it, as nothing is lost with it. */
+export const usePreferences = create<Preferences>()(
+  persist((): Preferences => ({ snap: true, minimap: true, drawerHeight: 184, categories: ["inputs"] }), {
+    name: "editor",
+  }),
+);

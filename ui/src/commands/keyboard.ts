@@ -1,0 +1,58 @@
+import { useApp } from "../app/navigation";
+import { canvasElement } from "../editor/canvas/view";
+import { pasteText } from "../editor/clipboard";
+import { leaveField } from "../editor/edits";
+import { onArrow } from "../editor/navigating";
+import { type CommandId, commandIds, commands, isAvailable } from "./commands";
+
+const FIELDS = "input, textarea, select, [contenteditable]";
+
+export const isInDialog = () => document.querySelector("[role=dialog], [role=menu]") !== null;
+const isInField = () => document.activeElement?.closest(FIELDS) != null;
+const isOnCanvas = () => document.activeElement === document.body || document.activeElement === canvasElement();
+
+/** A field that stores its text on leaving does so first. */
+export function performFromKeys(id: CommandId) {
+  if (isInDialog() || !isAvailable(id)) return;
+  if (isInField()) leaveField();
+  commands[id].run();
+}
+
+function keysOf({ key, code, ctrlKey, metaKey, shiftKey }: KeyboardEvent): string {
+  // On a layout with no Latin letters, a shortcut goes by the key's place.
+  const name = /^Key[A-Z]$/.test(code) && key.length === 1 && key > "\u024f" ? code.slice(3) : key;
+  // Which signs and digits need Shift depends on the layout.
+  const hasCase = name.length > 1 || name.toLowerCase() !== name.toUpperCase();
+  return `${ctrlKey || metaKey ? "mod+" : ""}${shiftKey && hasCase ? "shift+" : ""}${name.toLowerCase()}`;
+}
+
+function onKeyDown(event: KeyboardEvent) {
+  if (event.defaultPrevented || event.isComposing || isInDialog() || (event.altKey && event.key.length > 1)) return;
+  if (event.key.startsWith("Arrow") && isOnCanvas() && useApp.getState().screen?.type === "editor") {
+    event.preventDefault();
+    return onArrow(event);
+  }
+  const keys = keysOf(event);
+  const applies = (id: CommandId) => {
+    const { scope, keys: own } = commands[id];
+    const isHere = scope === "fieldsToo" || (scope === "canvas" ? isOnCanvas() : !isInField());
+    return own?.includes(keys) && isHere && isAvailable(id);
+  };
+  const id = commandIds.find(applies);
+  const copiesText = id === "copy" && !isOnCanvas() && getSelection()?.isCollapsed === false;
+  // Only the system's own paste event may read the clipboard unasked.
+  if (id === undefined || id === "paste" || copiesText) return;
+  event.preventDefault();
+  performFromKeys(id);
+}
+
+function onPaste(event: ClipboardEvent) {
+  if (isInDialog() || isInField() || !isAvailable("paste")) return;
+  event.preventDefault();
+  pasteText(event.clipboardData?.getData("text/plain") ?? "");
+}
+
+export function listenToKeys() {
+  window.addEventListener("keydown", onKeyDown);
+  document.addEventListener("paste", onPaste);
+}

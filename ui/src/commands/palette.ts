@@ -1,0 +1,50 @@
+import { useApp } from "../app/navigation";
+import { backend } from "../backend";
+import { nodeTypeChoices } from "../editor/adding";
+import { nodeChoices } from "../editor/navigating";
+import { openPath, openWorkflow } from "../editor/open";
+import { fileName } from "../kit/format";
+import { commands, isAvailable, keysLabel, menus } from "./commands";
+import { type Choice, pick, usePicker } from "./picking";
+
+const prefixed = (word: string, choices: Choice[]) =>
+  choices.map((choice) => ({ ...choice, id: `${word} ${choice.id}`, title: `${word} ${choice.title}` }));
+
+/** It opens at once, and the library's workflows join it when they have been read. */
+export async function openCommandPalette() {
+  const own = Object.entries(menus).flatMap(([menu, groups]) =>
+    groups
+      .flat()
+      .filter((id) => id !== "commands" && isAvailable(id))
+      .map((id) => ({ ...commands[id], id, detail: menu, keys: keysLabel(id) })),
+  );
+  const question = {
+    prompt: "Search commands, nodes and workflows",
+    none: "Nothing has that name.",
+    choices: [
+      ...own,
+      ...(useApp.getState().screen?.type === "editor" ? prefixed("Go to", nodeChoices()) : []),
+      ...(isAvailable("addNode") ? prefixed("Add", nodeTypeChoices()) : []),
+    ],
+  };
+  pick(question);
+
+  const [workflows, files] = await Promise.all([backend.listWorkflows(), backend.recentFiles()]).catch(() => [[], []]);
+  const toOpen = prefixed("Open", [
+    ...workflows.map(({ id, name }) => ({
+      id,
+      title: name,
+      detail: "Workflow",
+      icon: "vector-polyline",
+      run: () => openWorkflow(id),
+    })),
+    ...files.map((path) => ({
+      id: path,
+      title: fileName(path),
+      detail: path,
+      icon: "file-outline",
+      run: () => openPath(path),
+    })),
+  ]);
+  if (usePicker.getState().question === question) pick({ ...question, choices: [...question.choices, ...toOpen] });
+}
