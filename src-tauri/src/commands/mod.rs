@@ -1,5 +1,6 @@
 //! What the UI may ask for. Each command hands its arguments to the service and does nothing else.
 
+mod agents;
 mod authoring;
 mod customize;
 mod inspector;
@@ -95,6 +96,18 @@ pub fn bindings() -> Builder<tauri::Wry> {
             crate::shell::listen_to_shell,
             crate::shell::dress_window,
             crate::shell::set_menus,
+            agents::model_overview,
+            agents::set_model_settings,
+            agents::test_connection,
+            agents::test_tool_server,
+            agents::run_calls,
+            agents::call_exchange,
+            agents::can_chat,
+            agents::list_sessions,
+            agents::send_message,
+            agents::chat_messages,
+            agents::chat_state,
+            agents::delete_session,
             triggers::list_triggers,
             triggers::switch_trigger,
             triggers::preview_schedule,

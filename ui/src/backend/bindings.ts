@@ -79,6 +79,18 @@ export const commands = {
 	/**  So that the title bar and the menus match the page. `None` follows the system. */
 	dressWindow: (title: string, dark: boolean | null) => __TAURI_INVOKE<null>("dress_window", { title, dark }),
 	setMenus: (menus: MenuEntry[]) => __TAURI_INVOKE<null>("set_menus", { menus }),
+	modelOverview: () => __TAURI_INVOKE<ModelOverview>("model_overview"),
+	setModelSettings: (settings: ModelSettings) => __TAURI_INVOKE<null>("set_model_settings", { settings }),
+	testConnection: (connection: ModelConnection) => __TAURI_INVOKE<string>("test_connection", { connection }),
+	testToolServer: (server: ToolServer) => __TAURI_INVOKE<string[]>("test_tool_server", { server }),
+	runCalls: (runId: string) => __TAURI_INVOKE<RunCalls>("run_calls", { runId }),
+	callExchange: (kind: CallKind, id: string) => __TAURI_INVOKE<Exchange>("call_exchange", { kind, id }),
+	canChat: (workflowId: string) => __TAURI_INVOKE<boolean>("can_chat", { workflowId }),
+	listSessions: (workflowId: string) => __TAURI_INVOKE<SessionEntry[]>("list_sessions", { workflowId }),
+	sendMessage: (workflowId: string, sessionId: string | null, message: string) => __TAURI_INVOKE<string>("send_message", { workflowId, sessionId, message }),
+	chatMessages: (sessionId: string, before: number | null) => __TAURI_INVOKE<ChatMessage[]>("chat_messages", { sessionId, before }),
+	chatState: (sessionId: string) => __TAURI_INVOKE<ChatState>("chat_state", { sessionId }),
+	deleteSession: (sessionId: string) => __TAURI_INVOKE<null>("delete_session", { sessionId }),
 	listTriggers: (workflowId: string | null) => __TAURI_INVOKE<TriggerReport[]>("list_triggers", { workflowId }),
 	switchTrigger: (workflowId: string, nodeId: string, on: boolean) => __TAURI_INVOKE<null>("switch_trigger", { workflowId, nodeId, on }),
 	previewSchedule: (expression: string, zone: string) => __TAURI_INVOKE<SchedulePreview>("preview_schedule", { expression, zone }),
@@ -102,6 +114,14 @@ export const commands = {
 };
 
 /* Types */
+/**  Its payload is a tool's word, and is only ever shown as text (RT-TOOL-6). */
+export type Artifact = {
+	kind: string,
+	toolCallId: string,
+	/**  JSON. */
+	payload: string,
+};
+
 /**  One execution, or several that are too close to draw apart. */
 export type Bar = {
 	start: number,
@@ -114,6 +134,25 @@ export type Bar = {
 	open: boolean,
 };
 
+export type CallEntry = {
+	kind: CallKind,
+	/**  For `call_exchange`. */
+	id: string,
+	/**  How many tool calls it is inside. */
+	depth: number,
+	runId: string,
+	nodeId: string,
+	/**  The model's, or the tool's. */
+	name: string,
+	summary: string,
+	hasFailed: boolean,
+	durationMs: number | null,
+	/**  Only for a model call. */
+	spent: Spent | null,
+};
+
+export type CallKind = "model" | "tool";
+
 export type Canvas = {
 	nodes: NodeView[],
 	edges: EdgeView[],
@@ -121,9 +160,36 @@ export type Canvas = {
 	loops: LoopView[],
 };
 
+/**  `None` is no limit. */
+export type Cap = {
+	tokens: number | null,
+	money: number | null,
+};
+
 export type ChangeKind = "added" | "removed" | "changed" | 
 /**  Its position alone differs. */
 "moved";
+
+export type ChatMessage = {
+	/**  Its place in the session, from 1. */
+	sequence: number,
+	role: string,
+	content: string,
+	format: string,
+	runId: string,
+	nodeId: string,
+	artifacts: Artifact[],
+};
+
+/**  Where a session stands. It is small, so that it can be asked for many times a second. */
+export type ChatState = {
+	lastSequence: number,
+	/**  The run of its newest turn. */
+	turn: RunSummary | null,
+	/**  What has come so far of a model's reply. */
+	speaking: string | null,
+	questions: OpenQuestion[],
+};
 
 export type Choice = {
 	label: string,
@@ -183,6 +249,13 @@ export type Edit = { type: "setName"; name: string } | { type: "setDescription";
 export type Entered = {
 	reading: Reading,
 	text: string,
+};
+
+/**  What one call was sent, and what came back. */
+export type Exchange = {
+	sent: ShownMessage[],
+	tools: ShownTool[],
+	received: ShownMessage | null,
 };
 
 export type Execution = {
@@ -411,6 +484,48 @@ export type LoopView = {
 };
 
 export type MenuEntry = { type: "command"; id: string; label: string; accelerator: string | null; enabled: boolean } | { type: "submenu"; label: string; entries: MenuEntry[] } | { type: "separator" };
+
+/**  What a model's name or a role in a file stands for. */
+export type ModelAlias = {
+	name: string,
+	/**  A connection's name, or `connection:model`. */
+	target: string,
+};
+
+export type ModelConnection = {
+	name: string,
+	provider: Provider,
+	url: string,
+	model: string,
+	/**  The name of the secret that holds its key. */
+	secret: string | null,
+};
+
+export type ModelOverview = {
+	settings: ModelSettings,
+	/**  The connection that environment variables make, which comes before the user's first. */
+	fromEnvironment: ModelConnection | null,
+	today: Spent,
+	/**  The models that are set up or were used today, and have no price. */
+	unpriced: string[],
+};
+
+/**  For a million tokens, in whichever currency the user's caps are in. */
+export type ModelPrice = {
+	model: string,
+	input: number | null,
+	output: number | null,
+};
+
+export type ModelSettings = {
+	/**  The first is for every node that names no other. */
+	connections: ModelConnection[],
+	aliases: ModelAlias[],
+	prices: ModelPrice[],
+	perRun: Cap,
+	perDay: Cap,
+	toolServers: ToolServer[],
+};
 
 export type Move = {
 	node: string,
@@ -689,6 +804,8 @@ export type Provenance = "builtIn" |
 /**  Built in, and changed by the user. Removing the change brings the original back. */
 "changed" | "own";
 
+export type Provider = "openai" | "anthropic";
+
 export type QuestionKind = 
 /**  Answered true or false, as are `Gate` and `Grant`. */
 "confirmation" | "choice" | "text" | "form" | 
@@ -751,6 +868,14 @@ export type RuleField = {
 	advanced: boolean,
 	/**  Where the field names a column. */
 	columns: string[] | null,
+};
+
+export type RunCalls = {
+	/**  In order, each tool call followed by the calls that were made inside it. */
+	entries: CallEntry[],
+	total: Spent,
+	/**  Of the model calls. */
+	durationMs: number | null,
 };
 
 /**  What pressing Run leads to. */
@@ -824,6 +949,12 @@ export type SelectOption = {
 	label: string,
 };
 
+export type SessionEntry = {
+	id: string,
+	name: string,
+	changedAt: number | null,
+};
+
 /**  Each side is `None` where the setting is not set. */
 export type SettingChange = {
 	label: string,
@@ -832,6 +963,22 @@ export type SettingChange = {
 };
 
 export type ShellEvent = { type: "command"; id: string } | { type: "filesOver"; over: boolean } | { type: "filesDropped"; paths: string[] };
+
+export type ShownMessage = {
+	role: string,
+	content: string,
+	/**  The call that it answers. */
+	callId: string | null,
+	/**  Each as `name(arguments)`, after its id. */
+	calls: ([string, string])[],
+};
+
+export type ShownTool = {
+	name: string,
+	description: string,
+	/**  JSON. */
+	schema: string,
+};
 
 /**  A workflow in miniature. */
 export type Sketch = {
@@ -843,6 +990,15 @@ export type Sketch = {
 export type SketchNode = {
 	at: Point,
 	look: Look,
+};
+
+export type Spent = {
+	inputTokens: number | null,
+	outputTokens: number | null,
+	/**  `None` while any of it has no price. */
+	cost: number | null,
+	/**  The provider did not say, or the call has not ended. */
+	isEstimate: boolean,
 };
 
 export type Suggestion = {
@@ -864,6 +1020,17 @@ export type Timeline = {
 export type TimelineRow = {
 	nodeId: string,
 	bars: Bar[],
+};
+
+export type ToolServer = {
+	name: string,
+	/**  An `http(s)` address, or a command with its arguments, quoted as in a shell but run without one. */
+	target: string,
+	/**
+	 *  The names of secrets. An address is sent the first as its bearer token; a command gets each as an
+	 *  environment variable of that name.
+	 */
+	secrets: string[],
 };
 
 export type Trial = { type: "value"; page: ValuePage } | 

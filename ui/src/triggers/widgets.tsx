@@ -34,7 +34,7 @@ export function ScheduleWidget({ field, id, siblings, onChange, plain }: WidgetP
   const { value: plan } = useLoaded(useCallback(() => backend.previewSchedule(field.text, zone), [field.text, zone]));
   const choice = toChoice(field.text);
   const repeat = wantsToType ? "custom" : choice.repeat;
-  const [hour, minute] = choice.time.split(":").map((part) => String(Number(part)));
+  const [hour = "8", minute = "0"] = choice.time.split(":").map((part) => String(Number(part)));
   const change = (changes: Partial<Choice>) => onChange(toExpression({ ...choice, ...changes }));
   const part = (label: string, value: string, choices: Option[], to: (value: string) => Partial<Choice>) => (
     <Select aria-label={label} value={value} options={choices} onChange={(picked) => change(to(picked))} />

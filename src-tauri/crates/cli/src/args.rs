@@ -48,6 +48,8 @@ pub enum Command {
     Secrets(crate::trust::Secrets),
     /// List what the library's workflows may do, or change that
     Grants(crate::trust::Grants),
+    /// Show or change model connections, prices, spending caps and MCP servers
+    Models(crate::models::Models),
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -81,6 +83,9 @@ pub struct Run {
     /// A chat turn, for a workflow with a chat input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub message: Option<String>,
+    /// The chat session to go on with, by name or id; it is created on first use
+    #[arg(long, value_name = "NAME")]
+    pub session: Option<String>,
     /// synchronous, synchronous_pipeline, asynchronous or stategraph (the default)
     #[arg(long, value_name = "ID")]
     pub strategy: Option<Strategy>,
@@ -148,6 +153,8 @@ pub struct Runs {
 pub enum Show {
     /// Each node's inputs, outputs and time, and why a node did not run
     Show { run_id: String },
+    /// Each call to a model or a tool, with its tokens, cost and time; as JSON, with all that was sent
+    Calls { run_id: String },
     /// Print a run's progress as JSON, from which another run can start
     Snapshot {
         run_id: String,

@@ -2,9 +2,11 @@
 
 mod args;
 mod attend;
+mod calls;
 mod control;
 mod convert;
 mod diagnostics;
+mod models;
 mod nodes;
 mod output;
 mod prompt;
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Command::Triggers(args) => triggers::triggers(args),
         Command::Secrets(args) => trust::secrets(args),
         Command::Grants(args) => trust::grants(args),
+        Command::Models(args) => models::models(args),
     };
     let exit = result.unwrap_or_else(|error| {
         output::complain(&error);

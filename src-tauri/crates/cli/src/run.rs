@@ -3,6 +3,7 @@ use std::io::{IsTerminal, stderr};
 use std::path::Path;
 
 use runnel_service::files::{self, CheckedFile};
+use runnel_service::sessions::SessionChoice;
 use runnel_service::{
     Direction, Error, Launch, LiveRun, LogLevel, NodeStatus, OpenQuestion, PortValue, QuestionKind, Result,
     RunProgress, RunStatus, Service, Snapshot, WorkflowFile, home,
@@ -21,6 +22,7 @@ pub fn run(args: args::Run) -> Result<Exit> {
         inputs: args.inputs.as_deref().map(files::read_object).transpose()?.unwrap_or_default(),
         typed: args.typed,
         message: args.message,
+        session: args.session.map(SessionChoice::Named),
         grants: args.attending.allow.clone(),
         strategy: args.strategy,
         waits: true,
@@ -85,9 +87,13 @@ fn see_through(
         let mut result = as_json(&progress, &outputs, &waiting);
         result["missing_outputs"] = json!(absent);
         crate::runs::add_seeds(&mut result, service, run_id)?;
+        crate::calls::add_turn_and_usage(&mut result, service, run_id)?;
         output::print(result);
     } else {
         print_outputs(&outputs, declared().count());
+        if declared().next().is_none() {
+            service.run_replies(run_id)?.into_iter().for_each(|reply| output::print_value(&reply.content.into()));
+        }
         run.warnings.iter().for_each(|warning| output::aside(output::harmless(&format!("warning: {warning}"))));
         if let Some(failure) = &run.error {
             let place = failure.node_id.as_ref().map_or(String::new(), |node| format!(" at {node}"));

@@ -14,6 +14,7 @@ pub fn runs(args: &args::Runs) -> Result<Exit> {
     match &args.show {
         Some(Show::Show { run_id }) if args.json => output::print(run_as_json(&service, run_id)?),
         Some(Show::Show { run_id }) => show(&service, run_id)?,
+        Some(Show::Calls { run_id }) => crate::calls::list(&service, run_id, args.json)?,
         Some(Show::Snapshot { run_id, save }) => {
             let snapshot = service.run_snapshot(run_id)?;
             if *save {
@@ -68,6 +69,7 @@ fn run_as_json(service: &Service, run_id: &str) -> Result<Value> {
     result["called_runs"] = service.called_runs(run_id, 0, u32::MAX)?.iter().map(summary_as_json).collect();
     extend(&mut result, summary_as_json(&progress.run));
     add_seeds(&mut result, service, run_id)?;
+    crate::calls::add_turn_and_usage(&mut result, service, run_id)?;
     for NodeReport { progress, title, skipped_because, execution } in service.node_reports(run_id)? {
         let node = &mut result["nodes"][&progress.node_id];
         extend(node, json!({"title": title, "why_not_run": skipped_because}));

@@ -78,7 +78,9 @@ pub fn compile_for(document: &Document, catalog: &Catalog, fired: Option<&str>) 
     let subject = Subject::new(document, &catalog);
     let mut plan = compile_alone(&subject, fired)?;
     for (id, called) in calls::gather(&subject).map_err(|mut faults| StageError::Call(faults.remove(0).message))? {
-        plan.called.insert(id, compile_alone(&Subject::new(&called, &catalog.for_document(&called)), None)?.into());
+        let mut called = compile_alone(&Subject::new(&called, &catalog.for_document(&called)), None)?;
+        plan.called.extend(std::mem::take(&mut called.called));
+        plan.called.insert(id, called.into());
     }
     Ok(plan)
 }
@@ -91,5 +93,7 @@ fn compile_alone(subject: &Subject<'_>, fired: Option<&str>) -> Result<Plan, Sta
     let mut graph = Graph::new(subject)?;
     fired.inspect(|fired| graph.drop_triggers_besides(subject, fired));
     tools::check_wiring(subject, &graph)?;
-    plan::build(subject, &graph, &Loops::find(subject, &graph))
+    let mut plan = plan::build(subject, &graph, &Loops::find(subject, &graph))?;
+    plan::bind_tools(&mut plan, subject, &graph)?;
+    Ok(plan)
 }

@@ -3,4 +3,6 @@
 pub mod files;
 pub mod http;
 pub mod keychain;
+pub mod mcp;
+pub mod models;
 pub mod notifications;

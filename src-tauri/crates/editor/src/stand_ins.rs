@@ -23,7 +23,13 @@ pub(crate) fn replace_type(
         definition.metadata.config_properties().contains_key(key)
             && ![reserved::VISUAL_TYPE, reserved::PORTS].contains(&key)
     };
-    let (kept, left): (Object, Object) = node.config().clone().into_iter().partition(|(key, _)| carries_over(key));
+    let (mut kept, left): (Object, Object) = node.config().clone().into_iter().partition(|(key, _)| carries_over(key));
+    // A model chooses a tool by its description, which would otherwise become the stand-in's.
+    let missing =
+        node.node_type_id().filter(|id| catalog.definition(id).is_none()).and_then(|id| catalog.node_type(id));
+    if let Some(tool) = missing.filter(|old| old.tool_exposed && !old.description.is_empty()) {
+        kept.entry(reserved::DESCRIPTION).or_insert_with(|| tool.description.as_str().into());
+    }
     let data = data_mut(document, node);
     data.insert("config".to_owned(), kept.into());
     data.insert("metadata".to_owned(), json!({"node_type_id": node_type}));

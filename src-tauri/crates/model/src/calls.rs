@@ -53,5 +53,5 @@ pub(crate) fn node_type(id: &str, called: &Document, processor: &ProcessorSpec) 
     let required: Vec<_> = inputs().filter(|entry| entry.is_required()).map(|entry| entry.name()).collect();
     let listed =
         NodeType::seed(id, called.name(), processor).listed("workflows", "mdi:sitemap-outline", called.description());
-    listed.connectable(&names).configurable(&names).required(&required)
+    listed.connectable(&names).configurable(&names).required(&required).offered_as_tool()
 }

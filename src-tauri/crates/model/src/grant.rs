@@ -15,11 +15,13 @@ pub enum Grant {
     Internal { node_id: String },
     /// `secret:NAME`
     Secret(String),
+    /// `mcp:NAME`, for one of the user's MCP servers.
+    ToolServer(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum GrantError {
-    #[error("\"{0}\" is not a grant. Write read:DIR, write:DIR, net:HOST:PORT or secret:NAME.")]
+    #[error("\"{0}\" is not a grant. Write read:DIR, write:DIR, net:HOST:PORT, secret:NAME or mcp:NAME.")]
     Unknown(String),
     #[error("\"{0}\" needs a host and a port, as in net:localhost:8080.")]
     Address(String),
@@ -33,6 +35,7 @@ impl FromStr for Grant {
             Some(("read", folder)) => Ok(Self::Read(folder.into())),
             Some(("write", folder)) => Ok(Self::Write(folder.into())),
             Some(("secret", name)) => Ok(Self::Secret(name.to_owned())),
+            Some(("mcp", name)) => Ok(Self::ToolServer(name.to_owned())),
             Some(("internal", node_id)) => Ok(Self::Internal { node_id: node_id.to_owned() }),
             Some(("net", address)) => net(address).ok_or_else(|| GrantError::Address(text.to_owned())),
             _ => Err(GrantError::Unknown(text.to_owned())),
@@ -56,6 +59,7 @@ impl fmt::Display for Grant {
             Self::Net { host, port } => write!(f, "net:{host}:{port}"),
             Self::Internal { node_id } => write!(f, "internal:{node_id}"),
             Self::Secret(name) => write!(f, "secret:{name}"),
+            Self::ToolServer(name) => write!(f, "mcp:{name}"),
         }
     }
 }

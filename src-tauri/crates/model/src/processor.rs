@@ -36,6 +36,8 @@ pub struct ProcessorSpec {
     pub calls: Option<&'static str>,
     /// Finds mistakes in a node's settings that no schema can state.
     pub check: Option<SettingsCheck>,
+    /// Makes the properties that a model may fill more exact, by the node's settings.
+    pub refine_tool: Option<fn(crate::Instance<'_>, &mut Value)>,
 }
 
 /// Gives each setting that is wrong, with a sentence that says why.
@@ -100,6 +102,7 @@ impl ProcessorSpec {
             iterates: false,
             calls: None,
             check: None,
+            refine_tool: None,
         }
     }
 

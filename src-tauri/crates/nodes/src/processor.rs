@@ -88,6 +88,10 @@ pub trait Host: Send + Sync {
 
     fn run(&self) -> &RunInfo;
 
+    fn agency(&self) -> Result<&dyn crate::agency::Agency, NodeError> {
+        Err(outside_a_run())
+    }
+
     /// A host that only evaluates a node, outside any run, has none.
     fn driver(&self) -> Result<&dyn Driver, NodeError> {
         Err(outside_a_run())
@@ -103,4 +107,6 @@ pub struct RunInfo {
     pub run_id: String,
     pub workflow_id: String,
     pub initial_data: Shared,
+    /// The run is one call of a model to a tool.
+    pub is_tool_call: bool,
 }

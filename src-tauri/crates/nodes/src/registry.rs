@@ -1,11 +1,11 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use runnel_model::{Catalog, NodeType, Params, ProcessorSpec, calls};
+use runnel_model::{Catalog, NodeType, Params, ProcessorSpec, Role, calls, reserved};
 
 use crate::{
-    Executor, Processor, data, files, helpers, inputs, logic, network, outputs, people, system, tables, text, timing,
-    workflows,
+    Executor, Processor, agents, data, files, helpers, inputs, logic, memory, messages, network, outputs, people,
+    system, tables, text, timing, workflows,
 };
 
 fn builtin_processors() -> Vec<Arc<dyn Processor>> {
@@ -79,11 +79,40 @@ fn builtin_processors() -> Vec<Arc<dyn Processor>> {
         Arc::new(workflows::workflow_executor::WorkflowExecutor),
         Arc::new(workflows::results_retriever::ResultsRetriever),
         Arc::new(workflows::run_for_each::RunForEach),
+        Arc::new(agents::agent::Agent),
+        Arc::new(agents::chat::Chat::STOCK),
+        Arc::new(agents::chat::Chat::AINCIENT),
+        Arc::new(agents::chat::Chat::FIRST),
+        Arc::new(agents::chat::Chat::LATER),
+        Arc::new(agents::reason::Reason::Stock),
+        Arc::new(agents::reason::Reason::Aincient),
+        Arc::new(agents::tool_invoke::ToolInvoke::Stock),
+        Arc::new(agents::tool_invoke::ToolInvoke::Aincient),
+        Arc::new(agents::toolbox::Toolbox),
+        Arc::new(agents::decline_synthesize::DeclineSynthesize),
+        Arc::new(agents::mcp_tool::McpTool),
+        Arc::new(memory::conversation_buffer::ConversationBuffer),
+        Arc::new(messages::conversation_normalize::ConversationNormalize),
+        Arc::new(messages::message_assemble::MessageAssemble),
+        Arc::new(messages::text_to_message::TextToMessage),
+        Arc::new(memory::values::MemoryValue::plain(memory::values::Operation::Read)),
+        Arc::new(memory::values::MemoryValue::plain(memory::values::Operation::Write)),
+        Arc::new(memory::values::MemoryValue::plain(memory::values::Operation::Delete)),
+        Arc::new(memory::values::MemoryValue::raw(memory::values::Operation::Read)),
+        Arc::new(memory::values::MemoryValue::raw(memory::values::Operation::Write)),
+        Arc::new(memory::values::MemoryValue::raw(memory::values::Operation::Delete)),
         Arc::new(helpers::note::Note),
         Arc::new(helpers::stand_in::StandIn),
         Arc::new(helpers::date_time::DateTime),
         Arc::new(helpers::idea::Idea),
     ]
+}
+
+/// Whether a node is of any use outside its place in a graph, and so can be a model's tool.
+fn stands_alone(spec: &ProcessorSpec, node_type: &NodeType) -> bool {
+    let uses_run_state = spec.parameter_properties().keys().any(|key| reserved::is_internal(key));
+    let is_step = ["data", "text", "network", "files", "tables", "scripts", "people", "helpers", "workflows"];
+    spec.role == Role::Ordinary && !uses_run_state && is_step.contains(&node_type.category.as_str())
 }
 
 /// The processors that can be run, with the node type that each ships.
@@ -111,7 +140,9 @@ impl Registry {
 
     /// Takes the place of any processor with the same id.
     pub fn register(&mut self, processor: Arc<dyn Processor>) {
-        let entry = Arc::new(Entry { spec: processor.spec(), node_type: processor.node_type(), processor });
+        let (spec, mut node_type) = (processor.spec(), processor.node_type());
+        node_type.tool_exposed |= stands_alone(&spec, &node_type);
+        let entry = Arc::new(Entry { spec, node_type, processor });
         match self.by_id.get(&entry.spec.id) {
             Some(&index) => self.entries[index] = entry,
             None => {

@@ -121,7 +121,8 @@ impl Door {
             self.tree.runtime.resume(&id)?;
             return Ok(id);
         }
-        let mut terms = Terms { settings: Terms::settings_of(&plan), seeds: None, ..lock(&self.tree.terms).clone() };
+        let mut terms =
+            Terms { settings: Terms::settings_of(&plan), seeds: None, session: None, ..lock(&self.tree.terms).clone() };
         terms.grants.retain(|grant| !matches!(grant, runnel_model::Grant::Internal { .. }));
         // It is its own root, so it needs the plans of what it calls.
         let plan = Arc::new(Plan { called: self.tree.plan.called.clone(), ..Plan::clone(&plan) });

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use runnel_engine::{Effect, Event, Job, JobId, Outcome, Recovered, Scheduler};
-use runnel_model::{Answer, Direction, Params, Question, QuestionKind};
+use runnel_model::{Answer, Direction, Params, Question, QuestionKind, reserved};
 use runnel_store::runs::{self, Signal, Summary, questions};
 use serde_json::Value;
 use tokio::sync::watch;
@@ -82,6 +82,9 @@ impl Driver {
             if self.scheduler.has_ended() {
                 self.in_flight.abort_all();
                 self.recorder.set_outputs(|| declared_outputs(&self.door, &self.scheduler));
+                if self.door.is_root() && lock(&self.door.tree.terms).session.is_some() {
+                    self.recorder.end_turn(self.scheduler.kept_state());
+                }
                 return self.recorder.commit().await;
             }
             if self.doorbell.has_changed().unwrap_or(false) {
@@ -255,8 +258,16 @@ fn wake(job: JobId) -> Event {
     Event::Answer(job, Answer { question_id: String::new(), value: Value::Null, at: now(), automatic: true }.into())
 }
 
-/// MAN-17, for a caller.
+/// MAN-17, for a caller. A tool gives all that its one node does.
 fn declared_outputs(door: &Door, scheduler: &Scheduler) -> Value {
+    if door.info.is_tool_call {
+        let is_own = |port: &str| ![reserved::UNIFIED_OUTPUT, reserved::STATE_UPDATE].contains(&port);
+        return scheduler
+            .outputs(0)
+            .filter(|(port, _)| is_own(port))
+            .map(|(port, value)| (port, Value::clone(value)))
+            .collect();
+    }
     let entries = door.plan.document.manifest(Direction::Output);
     entries
         .filter_map(|entry| {

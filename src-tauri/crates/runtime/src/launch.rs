@@ -40,6 +40,10 @@ pub struct Terms {
     pub folder: Option<PathBuf>,
     /// Whose kept values the run uses: the same for every run of one workflow.
     pub owner: String,
+    /// The id of the session that the run is a turn of (MEM-13).
+    pub session: Option<String>,
+    /// Whom it runs for. A trigger's run has nobody (MEM-6, MEM-8).
+    pub user: Option<String>,
 }
 
 impl Terms {
@@ -52,7 +56,7 @@ impl Terms {
     pub(crate) fn to_json(&self) -> Value {
         let grants: Vec<_> = self.grants.iter().map(Grant::to_string).collect();
         let seeds = self.seeds.as_deref().map(Seeds::to_json);
-        json!({"strategy": self.strategy.id(), "max_iterations": self.settings.max_rounds, "window": self.settings.window, "grants": grants, "warnings": self.warnings, "seeds": seeds, "folder": self.folder.as_ref().map(|folder| folder.to_string_lossy()), "owner": self.owner})
+        json!({"strategy": self.strategy.id(), "max_iterations": self.settings.max_rounds, "window": self.settings.window, "grants": grants, "warnings": self.warnings, "seeds": seeds, "folder": self.folder.as_ref().map(|folder| folder.to_string_lossy()), "owner": self.owner, "session": self.session, "user": self.user})
     }
 
     fn from_json(stored: &Value) -> Option<Self> {
@@ -67,6 +71,8 @@ impl Terms {
             seeds: Seeds::from_json(&stored["seeds"]).map(Arc::new),
             folder: stored["folder"].as_str().map(PathBuf::from),
             owner: text(&stored["owner"]).to_owned(),
+            session: stored["session"].as_str().map(str::to_owned),
+            user: stored["user"].as_str().map(str::to_owned),
         })
     }
 }

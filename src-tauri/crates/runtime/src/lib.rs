@@ -6,12 +6,15 @@ mod driver;
 mod earlier_calls;
 mod launch;
 mod limiter;
+mod model_settings;
 mod recorder;
 mod reuse;
 mod run;
 mod secrets;
 mod seeds;
+mod tool_servers;
 mod tree;
+mod trials;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -29,6 +32,7 @@ use runnel_store::{Ownership, Store};
 use tokio::sync::watch;
 
 pub use launch::{Start, Terms};
+pub use model_settings::{Cap, ModelAlias, ModelConnection, ModelPrice, ModelSettings, ToolServer};
 use run::Run;
 pub use seeds::Seeds;
 use tree::Tree;
@@ -102,6 +106,11 @@ pub fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 
+/// Midnight on this machine's clock, from which a day's spending is counted.
+pub fn start_of_today() -> i64 {
+    jiff::ZonedDateTime::now().start_of_day().map_or(0, |start| start.timestamp().as_millisecond())
+}
+
 impl Runtime {
     pub fn new(store: Store, registry: Registry, tokio: tokio::runtime::Handle) -> Self {
         let shared = Arc::new(Shared {
@@ -116,12 +125,7 @@ impl Runtime {
         Self(shared)
     }
 
-    /// Returns once the run is on disk; it goes on in the background.
-    pub fn start(&self, start: Start) -> Result<RunHandle, Error> {
-        self.start_as(uuid::Uuid::now_v7().to_string(), None, start)
-    }
-
-    /// Under an id of the caller's choosing, which no run may have yet.
+    /// Returns once the run is on disk; it goes on in the background. No run may have the id yet.
     pub fn start_as(&self, id: String, parent_id: Option<String>, start: Start) -> Result<RunHandle, Error> {
         let ownership = self.0.store.own(&id)?;
         let Start { plan, initial, terms, library_id, continues } = start;
@@ -178,6 +182,12 @@ impl Runtime {
 
     pub fn all_live(&self) -> Vec<RunHandle> {
         lock(&self.0.live).values().map(|(handle, _)| handle.clone()).collect()
+    }
+
+    /// What has come so far of the reply that a model is giving to a live run.
+    pub fn speaking(&self, run_id: &str) -> Option<String> {
+        let tree = lock(&self.0.live).get(run_id)?.1.clone();
+        lock(&tree.speaking).values().next_back().map(|text| tree.secrets.scrub(text))
     }
 
     /// Tells a live run at once that the store has an answer or a signal for it.

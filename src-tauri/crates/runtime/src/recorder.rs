@@ -27,6 +27,8 @@ struct Batch {
     resolved: Vec<String>,
     summary: Option<Summary>,
     clears_resume_signal: bool,
+    /// The state that the run leaves to its session.
+    ends_turn: Option<Value>,
 }
 
 pub(crate) struct Recorder {
@@ -126,6 +128,11 @@ impl Recorder {
         {
             summary.outputs = outputs();
         }
+    }
+
+    /// It commits with the run's ending.
+    pub fn end_turn(&mut self, state: Value) {
+        self.batch.ends_turn = Some(state);
     }
 
     pub fn warn(&mut self, warning: String) {
@@ -231,6 +238,13 @@ impl Batch {
             runs::set_signal(connection, run_id, None)?;
         }
         if let Some(summary) = &mut self.summary {
+            if let Some(state) = &self.ends_turn
+                && let dropped @ 1.. = runnel_store::agents::sessions::end_turn(connection, run_id, state)?
+            {
+                summary.warnings.push(format!(
+                    "The turn gave no reply for its tools' artifacts to go on, so {dropped} were dropped."
+                ));
+            }
             summary.duration = (summary.status != runs::RUNNING).then(|| clock.now() as i64);
             runs::summarize(connection, run_id, summary)?;
         }

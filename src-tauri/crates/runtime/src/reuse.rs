@@ -102,7 +102,8 @@ impl Reusable {
         let (planned, kind) = (&plan.nodes[node], plan.type_of(node));
         // An output that was hidden is not on record. That is worth computing again, but not worth a second effect.
         let hidden = (kind.effect == Effect::None).then(|| planned.outputs.hidden());
-        let called = planned.callee.as_ref().map(|_| json!(root.called).to_string());
+        let calls = planned.callee.is_some() || !planned.tools.is_empty();
+        let called = calls.then(|| json!([root.called, planned.tools]).to_string());
         self.hasher.hash_one((&planned.id, &kind.processor, hidden, called, params.values()))
     }
 }

@@ -22,6 +22,9 @@ pub(crate) struct Tree {
     /// A grant that is given during the run is added here.
     pub terms: Mutex<Terms>,
     pub secrets: Secrets,
+    pub tool_servers: crate::tool_servers::ToolServers,
+    /// The text of the replies that are arriving, by the ids of their calls.
+    pub speaking: Mutex<std::collections::BTreeMap<i64, String>>,
     /// Why a called run could not be recorded. That halts them all, and is nobody's failure to route.
     pub broken: Mutex<Option<Error>>,
     /// While a signal stands, no further run is called.
@@ -46,6 +49,8 @@ impl Tree {
             root_id,
             plan,
             terms: Mutex::new(terms),
+            tool_servers: Default::default(),
+            speaking: Mutex::default(),
             secrets,
             broken,
             is_held: AtomicBool::new(false),

@@ -38,6 +38,12 @@ pub enum Error {
     Secret(String),
     #[error("{0}")]
     Trigger(String),
+    #[error("{0}")]
+    ModelSettings(String),
+    #[error("{0}")]
+    Trial(String),
+    #[error("The session's last turn has not ended. Resume or stop its run first: {0}")]
+    SessionBusy(String),
     #[error("There is no {0}.")]
     NotFound(String),
     #[error("This run was recorded by a newer Runnel. Update Runnel to inspect it.")]
@@ -81,6 +87,9 @@ impl Error {
             Self::Workflow(error) => error.code(),
             Self::Secret(_) => "SECRET_REFUSED",
             Self::Trigger(_) => "TRIGGER_REFUSED",
+            Self::ModelSettings(_) => "SETTINGS_REFUSED",
+            Self::Trial(_) => "TEST_FAILED",
+            Self::SessionBusy(_) => "SESSION_BUSY",
             Self::NotFound(_) => "NOT_FOUND",
             Self::RunEnded(_) => "PIPELINE_TERMINAL",
             Self::RunNotEnded => "RUN_NOT_ENDED",

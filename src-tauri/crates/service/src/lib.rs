@@ -4,9 +4,11 @@ mod catalog;
 pub mod customize;
 mod error;
 pub mod files;
+pub mod models;
 mod paths;
 mod runs;
 pub mod secrets;
+pub mod sessions;
 pub mod triggers;
 pub mod workflows;
 

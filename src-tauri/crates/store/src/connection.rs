@@ -10,8 +10,14 @@ use rusqlite_migration::{M, Migrations};
 use crate::{Error, library, runs};
 
 /// A released step is never changed; a new one goes at the end.
-const STEPS: [&str; 5] =
-    [library::SCHEMA, runs::SCHEMA, crate::triggers::SCHEMA, library::pins::SCHEMA, crate::kept::SCHEMA];
+const STEPS: [&str; 6] = [
+    library::SCHEMA,
+    runs::SCHEMA,
+    crate::triggers::SCHEMA,
+    library::pins::SCHEMA,
+    crate::kept::SCHEMA,
+    crate::agents::SCHEMA,
+];
 
 pub(crate) fn open_for_writing(home: &Path, name: &str) -> Result<Connection, Error> {
     let unusable = |source| Error::Folder { path: home.to_owned(), source };

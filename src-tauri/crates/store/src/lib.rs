@@ -1,5 +1,6 @@
 //! SQLite: the library, drafts, runs and their journals. The app and the command line share one database.
 
+pub mod agents;
 mod connection;
 mod error;
 pub mod kept;

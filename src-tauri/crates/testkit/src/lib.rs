@@ -2,12 +2,14 @@
 
 mod flow;
 mod mock_server;
+mod model_server;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub use flow::Flow;
 pub use mock_server::{MockServer, Reply, Request};
+pub use model_server::{ModelServer, Says};
 
 /// The root of the repository.
 pub fn repository() -> PathBuf {

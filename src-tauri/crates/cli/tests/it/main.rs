@@ -1,5 +1,6 @@
 //! The real binary, on a data folder of its own.
 
+mod agents;
 mod batches;
 mod bundles;
 mod calls;

@@ -47,6 +47,7 @@ impl Machine {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(Path::new(env!("CARGO_BIN_EXE_runnel")));
         command.args(args).current_dir(self.0.path()).env("RUNNEL_HOME", self.path("home")).stdin(Stdio::null());
+        command.env_remove("RUNNEL_MODEL_URL");
         // So that no test reaches the keychain or the desktop of whoever runs it.
         command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("bus").display()));
         command

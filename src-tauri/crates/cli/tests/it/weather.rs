@@ -54,11 +54,12 @@ fn real_workflows_have_no_errors_but_for_what_we_lack() {
         .flat_map(|file| file["diagnostics"].as_array().unwrap())
         .filter(|found| found["severity"] == "error")
     {
+        let of_sites =
+            ["aincient_capability", ":brand_", ":policy_check", ":entity_", "misstraal_", "ai_agents_executor"];
+        let lacks_sites_processor = found["code"] == "R1_PLUGIN_MISSING"
+            && of_sites.iter().any(|name| found["message"].as_str().unwrap().contains(name));
         let lacks_function = found["code"] == "R11_EXPRESSION_INVALID"
             && found["message"].as_str().unwrap().contains("there is no function");
-        assert!(
-            found["code"] == "R1_PLUGIN_MISSING" || found["code"] == "CMP_WORKFLOW_EMPTY" || lacks_function,
-            "{found}"
-        );
+        assert!(lacks_sites_processor || found["code"] == "CMP_WORKFLOW_EMPTY" || lacks_function, "{found}");
     }
 }

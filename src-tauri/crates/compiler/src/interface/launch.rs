@@ -35,6 +35,15 @@ impl InitialData {
         self.0.keys().map(|node_id| (node_id.as_str(), ports(node_id))).collect()
     }
 
+    /// The run state that the session's last turn left. It is kept under an id that no node can have.
+    pub fn thread(&self) -> Option<&Shared> {
+        self.0.get("")?.get("__state__")
+    }
+
+    pub fn set_thread(&mut self, state: Value) {
+        self.insert("", "__state__", Arc::new(state));
+    }
+
     /// The trigger node that it has an event for.
     pub fn fired(&self) -> Option<&str> {
         self.0.iter().find(|(_, ports)| ports.contains_key(runnel_model::reserved::EVENT)).map(|(id, _)| id.as_str())

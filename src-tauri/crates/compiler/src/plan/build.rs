@@ -48,6 +48,7 @@ pub(crate) fn build(subject: &Subject<'_>, graph: &Graph<'_>, loops: &Loops) -> 
     Ok(Plan {
         document: frozen_document(subject),
         called: IndexMap::new(),
+        tool_of: None,
         parameter_schema: Contract::effective(subject.document, subject.catalog).parameter_schema,
         types: types.into_values().collect(),
         edges: scheduled.into_iter().filter_map(|link| builder.edge(link, &nodes)).collect(),
@@ -121,6 +122,8 @@ impl<'a> Builder<'_, 'a> {
             loops: self.loops.containing(index).collect(),
             driven_by: (0..self.loops.0.len()).filter(|found| self.loops.0[*found].driven.contains(index)).collect(),
             callee: instance.callee().map(str::to_owned),
+            tools: Vec::new(),
+            tool_feeds: Vec::new(),
             heads: self.loops.0.iter().position(|found| found.heads.contains(&index)),
         }
     }

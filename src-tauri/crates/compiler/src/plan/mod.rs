@@ -5,6 +5,7 @@
 mod build;
 mod outputs;
 mod parameters;
+mod tools;
 
 use std::sync::Arc;
 
@@ -15,6 +16,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use build::build;
 pub use outputs::{OutputLayout, PortValues};
 pub use parameters::{Declared, InputSlot, ParameterLayout, Supply};
+
+pub(crate) use tools::bind as bind_tools;
+pub use tools::{ARTIFACTS, ToolBinding, ToolFeed};
 
 pub use crate::graph::{EdgeKind, Exclusion};
 
@@ -32,10 +36,13 @@ pub struct Plan {
     /// Outer before inner, upstream before downstream.
     pub loops: Vec<PlanLoop>,
     pub excluded: Vec<Excluded>,
-    /// The workflows that it calls at any depth, by id. Only the outermost plan holds them.
+    /// The workflows and tools that it calls at any depth, by id. Only the outermost plan holds them.
     pub called: IndexMap<String, Arc<Plan>>,
     /// What a caller's inputs are checked against, when this is one of those.
     pub parameter_schema: serde_json::Value,
+    /// For the plan of a tool: the id of the workflow that the tool is in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool_of: Option<String>,
 }
 
 /// A node type, and apart from it the processor that runs it (CMP-11).
@@ -71,6 +78,10 @@ pub struct PlanNode {
     pub driven_by: Vec<usize>,
     /// The workflow that it runs.
     pub callee: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<ToolBinding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_feeds: Vec<ToolFeed>,
 }
 
 /// The data edges into one input port.

@@ -77,6 +77,10 @@ impl OutputLayout {
         &self.hidden
     }
 
+    pub(crate) fn reveal(&mut self, port: &str) {
+        self.hidden.retain(|name| name != port);
+    }
+
     fn is_hidden(&self, port: &str) -> bool {
         self.hidden.iter().any(|name| name == port)
     }

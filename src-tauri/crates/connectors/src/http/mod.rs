@@ -62,6 +62,13 @@ impl HttpClient {
         tokio::time::timeout(request.timeout, self.follow(request, access)).await.map_err(|_| timed_out)?
     }
 
+    /// For a protocol's own library, and an address that the user gave, which therefore needs no grant.
+    pub(crate) async fn for_chosen_address(&self, url: &str) -> Result<reqwest::Client, HttpError> {
+        let (url, access) =
+            (Request::new(Method::POST, url)?.url, NetworkAccess { all_internal: true, hosts: Vec::new() });
+        self.connections.pinned_to(&url, guard::check(&url, &access, &*self.network).await?)
+    }
+
     async fn follow(&self, mut request: Request, access: &NetworkAccess) -> Result<Streaming, HttpError> {
         for hop in 0..=redirect::MAX_REDIRECTS {
             // Only of the first hop can it be said that nothing was sent.

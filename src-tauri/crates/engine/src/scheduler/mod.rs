@@ -96,6 +96,16 @@ impl Scheduler {
         self.graph.nodes[node].last.as_ref()?.values.get(self.plan.nodes[node].outputs.slot(port)?)
     }
 
+    /// Every output of a node's newest result.
+    pub fn outputs(&self, node: usize) -> impl Iterator<Item = (&str, &runnel_model::Shared)> {
+        self.graph.nodes[node].last.iter().flat_map(move |last| self.plan.nodes[node].outputs.named(&last.values))
+    }
+
+    /// What a session keeps for its next turn (SG-12).
+    pub fn kept_state(&self) -> serde_json::Value {
+        self.graph.state.kept()
+    }
+
     /// Takes one event that happened at `now`, and appends what must be done.
     pub fn handle(&mut self, now: Micros, event: Event, effects: &mut Vec<Effect>) {
         match event {

@@ -77,6 +77,8 @@ pub struct Job {
     /// Launch inputs first, so that a wire wins (DATA-6).
     pub arrivals: Arc<[Arrival]>,
     pub injected: Vec<(InputSlot, Shared)>,
+    /// What the wires into its tools bring, each with its place among the node's tool feeds.
+    pub tool_inputs: Vec<(usize, Shared)>,
     /// For a ForEach.
     pub turn: Option<Arc<Turn>>,
     /// What it asked, and was told. This serves one execution, so a retry or a later round asks again (RT-GATE-2).

@@ -131,6 +131,18 @@ impl GraphState {
         arrivals
     }
 
+    /// Oldest first, so that of two wires into one port the newer wins (DATA-2, DATA-11).
+    pub(super) fn tool_inputs(&self, node: usize) -> Vec<(usize, runnel_model::Shared)> {
+        let feeds = self.plan.nodes[node].tool_feeds.iter().enumerate();
+        let brought = feeds.filter_map(|(place, feed)| {
+            let last = self.nodes[feed.source].last.as_ref()?;
+            Some((last.job, place, last.values.get(feed.slot)?.clone()))
+        });
+        let mut brought: Vec<_> = brought.collect();
+        brought.sort_by_key(|(job, ..)| *job);
+        brought.into_iter().map(|(_, place, value)| (place, value)).collect()
+    }
+
     /// Why a node that never ran was not ready: its triggers, or else the first port that nothing filled.
     pub(super) fn blockers(&self, node: usize) -> Vec<(usize, Blocked)> {
         let planned = &self.plan.nodes[node];

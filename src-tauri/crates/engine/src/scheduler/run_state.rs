@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use runnel_compiler::interface::InitialData;
 use runnel_compiler::plan::InputSlot;
 use runnel_model::value::{entries, items};
 use runnel_model::{Answer, NodeError, Shared};
@@ -28,6 +29,18 @@ impl Default for RunState {
 }
 
 impl RunState {
+    /// A session's next turn starts with what the last one kept, and with no outcome or position (SG-12).
+    pub fn carried_in(initial: &InitialData) -> Self {
+        let mut state = Self::default();
+        // It holds no iteration count, which is all that can be refused.
+        initial.thread().inspect(|kept| _ = state.merge(kept, u32::MAX));
+        state
+    }
+
+    pub fn kept(&self) -> Value {
+        json!({"messages": self.messages, "data": self.data, "metadata": self.metadata, "threadId": self.replaced.get("threadId")})
+    }
+
     pub fn merge(&mut self, update: &Value, max_iterations: u32) -> Result<(), NodeError> {
         for (field, value) in entries(update) {
             let part = match field.as_str() {

@@ -58,7 +58,6 @@ impl Processor for Calculator {
             .tagged(&["math", "sum", "average", "median"])
             .connectable(&["values", "operation", "precision"])
             .configurable(&["values", "operation", "precision"])
-            .offered_as_tool()
     }
 
     fn prepare(&self, _: &Params) -> Executor {

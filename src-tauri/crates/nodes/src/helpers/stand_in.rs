@@ -13,7 +13,9 @@ impl Processor for StandIn {
             "dynamicInputs": schema::dynamic_ports("Inputs", "The node waits for these.", None),
             "dynamicOutputs": schema::dynamic_ports("Outputs", "Each gives its fixed value.", Some(value)),
         });
-        ProcessorSpec::new("runnel:stand_in", parameters, json!({}))
+        // Shown, as on the sites' own tools that it most often stands in for.
+        let tool = schema::any("Tool", "Offers this node to a model as a tool.").lane(runnel_model::lanes::TOOL);
+        ProcessorSpec::new("runnel:stand_in", parameters, json!({"tool": tool.with("x-port-order", 110)}))
     }
 
     fn node_type(&self) -> NodeType {

@@ -22,8 +22,10 @@ impl Processor for HttpRequest {
             "method": schema::echo("string", "Method"),
             "request_time": schema::number("Request time", "The Unix time at which the request began.").hidden(),
         });
-        stock_spec("http_request", parameters.map(|(key, property)| (key, json!(property))).collect(), outputs)
-            .with_effect(Effect::External)
+        let spec =
+            stock_spec("http_request", parameters.map(|(key, property)| (key, json!(property))).collect(), outputs)
+                .with_effect(Effect::External);
+        ProcessorSpec { refine_tool: Some(super::as_tool::refine), ..spec }
     }
 
     fn node_type(&self) -> NodeType {

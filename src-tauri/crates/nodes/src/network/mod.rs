@@ -1,3 +1,4 @@
+mod as_tool;
 mod attempts;
 pub mod curl;
 pub mod http_request;

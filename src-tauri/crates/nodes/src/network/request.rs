@@ -91,11 +91,14 @@ pub fn build(params: &Params) -> Result<Request, NodeError> {
     Ok(request)
 }
 
+pub(super) fn is_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+}
+
 /// Puts each field of `values` in the place of its `{name}`. With no values, braces are only braces.
 fn fill(text: &str, values: &Value, encode: fn(&str, &str) -> Result<String, NodeError>) -> Result<String, NodeError> {
     let (mut filled, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('{').filter(|_| !values.is_null()) {
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
         let Some((name, after)) = after.split_once('}').filter(|(name, _)| is_name(name)) else {
             filled.extend([before, "{"]);
             rest = after;

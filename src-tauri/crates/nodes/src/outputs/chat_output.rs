@@ -32,8 +32,12 @@ impl Processor for ChatOutput {
             Ok(runnel_model::Shared::new(json!({"role": "assistant", "format": params.get("format")})))
         });
         Executor::inline(move |params, host| {
+            let message = shared_text(params, "message");
+            host.agency()
+                .iter()
+                .for_each(|agency| agency.say(runnel_model::value::text(&message), params.text("format")));
             Ok(Outputs::new()
-                .with_shared("message", shared_text(params, "message"))
+                .with_shared("message", message)
                 .passing_on(params, &["format"])
                 .with("timestamp", params.flag("showTimestamp").then(|| host.now().as_second()))
                 .with_shared("metadata", metadata.with(params, |metadata| Ok(metadata.clone()))?))

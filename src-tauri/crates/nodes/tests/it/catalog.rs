@@ -84,7 +84,8 @@ fn every_node_type_is_listed_and_opens_only_parameters_that_exist() {
 
 #[test]
 fn only_processors_that_reach_outside_wait() {
-    for spec in CATALOG.processors() {
+    // A change to memory waits for the disk, but holds up its pass so that changes keep their order.
+    for spec in CATALOG.processors().filter(|spec| !spec.id.starts_with("flowdrop_memory:")) {
         let executor = Registry::builtin().get(&spec.id).unwrap().prepare(&Params::default());
         assert_eq!(matches!(executor, Executor::Async(_)), spec.effect.waits(), "{}", spec.id);
     }

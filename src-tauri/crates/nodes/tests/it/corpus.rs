@@ -39,7 +39,10 @@ fn real_node_types_name_only_ports_that_our_processors_have_and_their_defaults_a
         met.insert(spec.id.clone());
     }
     let stock = CATALOG.processors().map(|spec| &spec.id).filter(|id| !id.starts_with("runnel:"));
-    assert_eq!(stock.filter(|id| !met.contains(*id)).collect::<Vec<_>>(), [""; 0]);
+    // The sites in the corpus have put versions of their own in the place of these.
+    let replaced = [":simple_chat", ":chat", ":reason", ":tool_invoke", ":text_to_message"];
+    let unmet = stock.filter(|id| !met.contains(*id) && !replaced.iter().any(|name| id.ends_with(name)));
+    assert_eq!(unmet.collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]

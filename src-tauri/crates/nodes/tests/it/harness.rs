@@ -126,8 +126,10 @@ pub fn execute(node_type: &str, fixed: &Params, params: &Params, host: &TestHost
             tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(run(params, host))
         }
     }?;
-    // A change to the run's state is given only when there is one.
-    for (port, schema) in spec.output_properties().iter().filter(|(port, _)| *port != "state_update") {
+    // A change to the run's state is given only when there is one, and a tool port carries no value.
+    for (port, schema) in
+        spec.output_properties().iter().filter(|(port, _)| !["state_update", "tool"].contains(&port.as_str()))
+    {
         let value = outputs.get(port).unwrap_or_else(|| panic!("{node_type} gave no {port}"));
         assert_eq!(Constraints::of(schema).check(value), [], "{node_type}.{port}");
     }

@@ -9,6 +9,7 @@ mod harness;
 mod http;
 mod http_policies;
 mod markdown;
+mod messages;
 mod parsing;
 mod reference;
 mod robustness;

@@ -84,7 +84,7 @@ impl Door {
         Ok(self.tree.secrets.substitute(&params, used.into_iter().map(|(slot, _)| *slot)))
     }
 
-    fn about_grant(&self, job: &Job, message: String, grant: &Grant) -> Question {
+    pub(super) fn about_grant(&self, job: &Job, message: String, grant: &Grant) -> Question {
         let mut question = self.about(job, QuestionKind::Grant, message);
         question.details["grant"] = grant.to_string().into();
         question

@@ -1,10 +1,12 @@
 //! One execution's view of the world.
 
 use std::sync::atomic::Ordering;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use runnel_compiler::Plan;
+use runnel_compiler::interface::InitialData;
 use runnel_connectors::files::FileAccess;
 use runnel_connectors::http::{HttpClient, NetworkAccess};
 use runnel_engine::Job;
@@ -20,8 +22,8 @@ use crate::earlier_calls::EarlierCalls;
 use crate::{Error, lock, now};
 
 pub(super) struct Call<'a> {
-    door: &'a Door,
-    job: &'a Job,
+    pub door: &'a Door,
+    pub job: &'a Job,
     params: &'a Params,
     wishes: Mutex<Wishes>,
     earlier_calls: Mutex<Option<EarlierCalls>>,
@@ -42,6 +44,34 @@ impl<'a> Call<'a> {
         Self { door, job, params, wishes: Mutex::default(), earlier_calls: Mutex::default() }
     }
 
+    /// Drives a called workflow or a tool until it ends or waits.
+    pub async fn run_called(&self, item: usize, prepared: (Arc<Plan>, InitialData)) -> Called {
+        let held = || Called {
+            run_id: self.door.call_id(self.job, item),
+            status: CallStatus::Waiting,
+            outputs: Map::new(),
+            failure: Value::Null,
+            duration_ms: 0.0,
+        };
+        if self.is_held() {
+            return held();
+        }
+        match self.door.call(self.job, item, prepared, &self.earlier_calls).await {
+            // It was cancelled with the whole run, so the node has no result to give.
+            Ok(row) if row.summary.status == runnel_store::runs::CANCELLED && self.is_held() => held(),
+            Ok(row) => {
+                let mut wishes = lock(&self.wishes);
+                wishes.wake_at = wishes.wake_at.into_iter().chain(row.summary.wake_at).min();
+                called(row)
+            }
+            Err(error) => {
+                *lock(&self.door.tree.broken) = Some(error);
+                self.door.tree.ring();
+                std::future::pending().await
+            }
+        }
+    }
+
     pub fn into_wishes(self) -> Wishes {
         self.wishes.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
@@ -56,7 +86,9 @@ impl Host for Call<'_> {
     fn network_access(&self) -> NetworkAccess {
         let mut access = NetworkAccess::default();
         // A grant to a node is to that node of the outermost workflow, not to a namesake in one that it calls.
-        let is_own = |node_id: &str| self.door.is_root() && node_id == self.door.plan.nodes[self.job.node].id;
+        let is_outermost =
+            self.door.is_root() || self.door.plan.tool_of.as_deref() == Some(self.door.tree.plan.document.id());
+        let is_own = |node_id: &str| is_outermost && node_id == self.door.plan.nodes[self.job.node].id;
         for grant in &lock(&self.door.tree.terms).grants {
             match grant {
                 Grant::Net { host, port } => access.hosts.push((host.clone(), *port)),
@@ -98,12 +130,16 @@ impl Host for Call<'_> {
         &self.door.info
     }
 
+    fn agency(&self) -> Result<&dyn runnel_nodes::agency::Agency, NodeError> {
+        Ok(self)
+    }
+
     fn driver(&self) -> Result<&dyn Driver, NodeError> {
         Ok(self)
     }
 }
 
-fn store_failure(error: Error) -> NodeError {
+pub(super) fn store_failure(error: Error) -> NodeError {
     NodeError::new(error.to_string()).with_code("STORE_FAILED")
 }
 
@@ -136,33 +172,7 @@ impl Driver for Call<'_> {
     }
 
     fn call(&self, item: usize, inputs: Map<String, Value>) -> BoxFuture<'_, Result<Called, NodeError>> {
-        Box::pin(async move {
-            let prepared = self.door.prepare_call(self.job, inputs)?;
-            let held = || Called {
-                run_id: self.door.call_id(self.job, item),
-                status: CallStatus::Waiting,
-                outputs: Map::new(),
-                failure: Value::Null,
-                duration_ms: 0.0,
-            };
-            if self.is_held() {
-                return Ok(held());
-            }
-            match self.door.call(self.job, item, prepared, &self.earlier_calls).await {
-                // It was cancelled with the whole run, so the node has no result to give.
-                Ok(row) if row.summary.status == runnel_store::runs::CANCELLED && self.is_held() => Ok(held()),
-                Ok(row) => {
-                    let mut wishes = lock(&self.wishes);
-                    wishes.wake_at = wishes.wake_at.into_iter().chain(row.summary.wake_at).min();
-                    Ok(called(row))
-                }
-                Err(error) => {
-                    *lock(&self.door.tree.broken) = Some(error);
-                    self.door.tree.ring();
-                    std::future::pending().await
-                }
-            }
-        })
+        Box::pin(async move { Ok(self.run_called(item, self.door.prepare_call(self.job, inputs)?).await) })
     }
 
     fn has_called(&self, item: usize) -> bool {

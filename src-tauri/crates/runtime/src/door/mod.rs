@@ -1,5 +1,6 @@
 //! The one door that every execution passes: parameters, earlier work, the gate, grants, the processor, its outputs.
 
+mod agency;
 mod consent;
 mod host;
 mod kept;
@@ -73,6 +74,7 @@ impl Door {
             run_id: row.id.clone(),
             workflow_id: row.workflow_id.clone(),
             initial_data: Arc::new(initial.to_json()),
+            is_tool_call: plan.tool_of.is_some(),
         };
         Self {
             seeds: tree.seeds_of(&row.id),

@@ -44,6 +44,20 @@ impl Secrets {
         Err(NodeError::new(message).with_code("SECRET_MISSING"))
     }
 
+    /// For the key of a connection that the user set up, which needs no grant.
+    pub fn value(&self, name: &str) -> Result<String, NodeError> {
+        self.load(name)?;
+        Ok(lock(&self.0).values.get(name).cloned().unwrap_or_default())
+    }
+
+    pub fn scrub(&self, text: &str) -> String {
+        self.scrubber().map_or_else(|| text.to_owned(), |scrubber| scrubber.text(text))
+    }
+
+    pub fn scrub_value(&self, value: Value) -> Value {
+        self.scrubber().into_iter().fold(value, |value, scrubber| Arc::unwrap_or_clone(scrubber.value(value.into())))
+    }
+
     pub fn remember(&self, name: &str, value: String) {
         let mut known = lock(&self.0);
         if known.values.get(name) != Some(&value) {

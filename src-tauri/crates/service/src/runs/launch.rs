@@ -13,9 +13,9 @@ use serde_json::{Map, Value};
 use super::snapshots::{self, Snapshot};
 use super::views::TypedInput;
 use super::{LiveRun, inputs};
+use crate::sessions::{LOCAL_USER, SessionChoice, chat_inputs};
 use crate::{Error, Result, Service, paths};
 
-const CHAT_INPUT: &str = "flowdrop_node_processor:chat_input";
 const CHAT_MESSAGE: &str = "message";
 
 #[derive(Debug, Clone)]
@@ -29,6 +29,8 @@ pub struct Launch {
     pub typed: Vec<TypedInput>,
     /// A chat turn: it goes to each chat input.
     pub message: Option<String>,
+    /// A message with none starts a new one.
+    pub session: Option<SessionChoice>,
     /// The user gave the inputs in person, so a file that one names is granted. A relative path starts here.
     pub names_files_from: Option<PathBuf>,
     pub grants: Vec<Grant>,
@@ -68,6 +70,7 @@ impl Launch {
             inputs,
             typed,
             message: None,
+            session: None,
             names_files_from: None,
             grants,
             strategy: None,
@@ -137,6 +140,9 @@ impl Service {
         if let Some(Firing { node_id, event, .. }) = &firing {
             initial.insert(node_id, runnel_model::reserved::EVENT, Arc::new(event.clone()));
         }
+        let continued = earlier.as_ref().and_then(|earlier| earlier.terms.session.clone());
+        let continued = continued.filter(|id| self.chat_state(id).is_ok()).map(SessionChoice::Id);
+        let session = launch.session.take().or(continued).or(launch.message.as_ref().map(|_| SessionChoice::New));
         // Only those that were given for that run alone: the library's may have been revoked since.
         let carried = earlier.filter(|earlier| earlier.library_id.is_none()).map(|earlier| earlier.terms.grants);
         let terms = Terms {
@@ -144,15 +150,18 @@ impl Service {
             strategy,
             settings: Terms::settings_of(&plan),
             folder: base.folder,
+            session: None,
+            user: firing.is_none().then(|| LOCAL_USER.to_owned()),
             owner: owner.unwrap_or_else(|| launch.document.id().to_owned()),
             grants: [launch.grants, base.grants, carried.unwrap_or_default()].concat(),
             seeds: seeds.or(launch.pins).map(Arc::new),
         };
         let start =
             Start { plan: Arc::new(plan), initial, terms, library_id: launch.library_id, continues: launch.continues };
-        Ok(LiveRun::new(match firing {
-            Some(firing) => self.runtime.start_as(firing.run_id, None, start)?,
-            None => self.runtime.start(start)?,
+        let run_id = firing.map_or_else(|| uuid::Uuid::now_v7().to_string(), |firing| firing.run_id);
+        Ok(LiveRun::new(match session {
+            Some(choice) => self.start_turn(run_id, start, choice, launch.message)?,
+            None => self.runtime.start_as(run_id, None, start)?,
         }))
     }
 
@@ -170,11 +179,6 @@ fn unattended_strategy(firing: &Firing, declared: Option<Strategy>, plan: &Plan)
         plan.called.values().map(|called| &**called).chain([plan]).all(|plan| strategy.admit(plan).is_ok())
     };
     [named, declared].into_iter().flatten().find(is_usable).unwrap_or(Strategy::Asynchronous)
-}
-
-fn chat_inputs<'d>(document: &'d Document, catalog: &Catalog) -> Vec<&'d str> {
-    let is_chat = |node: &_| catalog.instance(*node).is_some_and(|node| node.definition.processor.id == CHAT_INPUT);
-    document.nodes().filter(is_chat).map(|node| node.id()).collect()
 }
 
 fn initial_data(launch: &mut Launch, catalog: &Catalog) -> Result<InitialData> {

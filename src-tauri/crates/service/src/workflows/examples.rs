@@ -16,11 +16,15 @@ const EXAMPLES: &[&str] = &[
     include_str!("../../../../../examples/approve-expenses.flow.json"),
     include_str!("../../../../../examples/read-table.flow.json"),
     include_str!("../../../../../examples/look-up-customers.flow.json"),
+    include_str!("../../../../../examples/watch-prices.flow.json"),
+    include_str!("../../../../../examples/order-support.flow.json"),
 ];
 
 /// Files that examples name by a relative path. A copy gets those that it names in its own folder.
-const SAMPLES: &[(&str, &str)] =
-    &[("samples/customers.csv", include_str!("../../../../../examples/samples/customers.csv"))];
+const SAMPLES: &[(&str, &str)] = &[
+    ("samples/customers.csv", include_str!("../../../../../examples/samples/customers.csv")),
+    ("samples/invoices/2026-014.txt", include_str!("../../../../../examples/samples/invoices/2026-014.txt")),
+];
 
 fn examples() -> impl Iterator<Item = Document> {
     EXAMPLES.iter().filter_map(|text| serde_json::from_str(text).ok())

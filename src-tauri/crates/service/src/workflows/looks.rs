@@ -6,7 +6,7 @@ use runnel_model::{Catalog, NodeMetadata, NodeRef};
 use super::views::{LaneView, Look, PaletteEntry};
 
 /// In the order that work flows. A category that is not here comes after them.
-const CATEGORY_HUES: [(&str, &str); 16] = [
+const CATEGORY_HUES: [(&str, &str); 17] = [
     ("triggers", "lime"),
     ("inputs", "emerald"),
     ("files", "amber"),
@@ -19,7 +19,8 @@ const CATEGORY_HUES: [(&str, &str); 16] = [
     ("people", "amber"),
     ("timing", "cyan"),
     ("network", "orange"),
-    ("models", "fuchsia"),
+    ("agents", "fuchsia"),
+    ("memory", "indigo"),
     ("outputs", "teal"),
     ("helpers", "slate"),
     ("workflows", "indigo"),

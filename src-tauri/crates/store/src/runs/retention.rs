@@ -23,6 +23,7 @@ pub fn remove(connection: &Connection, run_id: &str) -> Result<(), Error> {
         .prepare_cached("DELETE FROM runs WHERE id = ?1 OR id > ?1 || '.' AND id < ?1 || '.~' RETURNING plan_hash")?;
     let plans: std::collections::HashSet<Vec<u8>> =
         delete.query_map([run_id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    crate::agents::forget_run(connection, run_id)?;
     let mut unused = connection
         .prepare_cached("DELETE FROM plans WHERE hash = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE plan_hash = ?1)")?;
     plans.iter().try_for_each(|hash| Ok(unused.execute([hash]).map(drop)?))

@@ -125,6 +125,10 @@ fn a_deleted_workflow_comes_back_whole() {
 fn every_example_is_bundled_has_no_problem_and_runs_with_no_inputs() {
     let bench = Bench::new();
     let service = bench.service();
+    let model = runnel_testkit::ModelServer::saying([runnel_testkit::Says::text("Hello")]);
+    let connection = serde_json::json!({"name": "local", "provider": "openai", "url": model.origin(), "model": "m"});
+    let connections = vec![serde_json::from_value(connection).unwrap()];
+    service.set_model_settings(runnel_service::models::ModelSettings { connections, ..Default::default() }).unwrap();
     let examples = service.list_examples().unwrap();
     assert_eq!(examples.len(), runnel_service::files::workflows_at(&repository().join("examples")).unwrap().len());
     for example in examples {

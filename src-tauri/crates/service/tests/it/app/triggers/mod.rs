@@ -3,6 +3,7 @@
 mod folders;
 mod imported;
 mod schedules;
+mod watch_prices;
 
 use jiff::Timestamp;
 use runnel_service::triggers::{Scheduler, TriggerReport};

@@ -1,0 +1,64 @@
+//! Whose memory a run uses, and changing it once for each execution.
+
+use runnel_model::NodeError;
+use runnel_nodes::agency::{Change, Place, Scope};
+use runnel_store::agents::memory;
+use serde_json::Value;
+
+use super::{Call, outermost, store_failure};
+use crate::{lock, now};
+
+pub(super) fn scope_id(call: &Call<'_>, scope: Scope) -> Result<Option<String>, NodeError> {
+    let (door, terms) = (call.door, || lock(&call.door.tree.terms));
+    // A tool belongs to the workflow and the run that it is wired into.
+    let workflow_id = door.plan.tool_of.as_ref().unwrap_or(&door.info.workflow_id);
+    let caller = door.info.run_id.rsplit_once('.').filter(|_| door.info.is_tool_call).map(|(caller, _)| caller);
+    Ok(match scope {
+        Scope::Global => Some(String::new()),
+        Scope::Workflow if workflow_id == door.tree.plan.document.id() => Some(terms().owner.clone()),
+        Scope::Workflow => Some(workflow_id.clone()),
+        Scope::Pipeline => Some(first_attempt(call, caller.unwrap_or(&door.info.run_id))?),
+        Scope::Execution => Some(first_attempt(call, &door.tree.root_id)?),
+        Scope::Session => terms().session.clone(),
+        Scope::User => terms().user.clone(),
+    })
+}
+
+/// A run that continues another takes over its steps, and so must find what they remembered.
+fn first_attempt(call: &Call<'_>, run_id: &str) -> Result<String, NodeError> {
+    let mut id = run_id.to_owned();
+    while let Some(earlier) = call.door.find_run(&id).map_err(store_failure)?.and_then(|row| row.continues) {
+        id = earlier;
+    }
+    Ok(id)
+}
+
+fn stored(call: &Call<'_>, place: Place) -> Result<memory::Place, NodeError> {
+    let lifetime =
+        if place.is_lasting { String::new() } else { first_attempt(call, outermost(&call.door.info.run_id))? };
+    Ok(memory::Place { scope: place.scope.to_owned(), scope_id: place.scope_id, key: place.key, lifetime })
+}
+
+pub(super) fn recall(call: &Call<'_>, place: &Place) -> Result<Option<Value>, NodeError> {
+    let place = stored(call, place.clone())?;
+    call.read(|db| memory::get(db, &place, now()))
+}
+
+pub(super) async fn change(
+    call: &Call<'_>,
+    place: Place,
+    change: Box<dyn FnOnce(Option<Value>) -> Change + Send>,
+) -> Result<Value, NodeError> {
+    let (place, execution, scrubber) = (stored(call, place)?, call.execution(), call.door.tree.secrets.scrubber());
+    call.commit(move |db| {
+        if let Some(receipt) = memory::receipt(db, &execution)? {
+            return Ok(receipt);
+        }
+        let Change { value, seconds_to_live, receipt } = change(memory::get(db, &place, now())?);
+        let value = value.map(|value| scrubber.iter().fold(value.into(), |value, scrubber| scrubber.value(value)));
+        let expires_at = seconds_to_live.map(|seconds| now().saturating_add(seconds.saturating_mul(1000)));
+        memory::set(db, &place, value.as_deref(), expires_at)?;
+        memory::keep_receipt(db, &execution, &receipt).map(|()| receipt)
+    })
+    .await
+}

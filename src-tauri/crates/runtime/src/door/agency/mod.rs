@@ -1,0 +1,119 @@
+//! One execution's models, tools, memory and chat.
+
+mod caps;
+mod memory;
+mod models;
+mod tools;
+
+use runnel_connectors::mcp::ToolOutput;
+use runnel_connectors::models::{Message, Prompt, ToolCall, ToolSpec};
+use runnel_model::{Direction, NodeError};
+use runnel_nodes::agency::{Agency, Change, ModelAnswer, ModelChoice, Pending, Place, Scope, ToolAnswer};
+use runnel_store::Connection;
+use runnel_store::agents::Execution;
+use runnel_store::agents::sessions::{self, NewMessage};
+use runnel_store::library::SqlResult;
+use serde_json::{Map, Value};
+
+use super::host::{Call, store_failure};
+use crate::{lock, now};
+
+impl Agency for Call<'_> {
+    fn ask_model<'a>(&'a self, step: u32, choice: ModelChoice<'a>, prompt: &'a Prompt) -> Pending<'a, ModelAnswer> {
+        Box::pin(models::ask(self, step, choice, prompt))
+    }
+
+    fn tools(&self) -> Pending<'_, Vec<ToolSpec>> {
+        Box::pin(async { Ok(tools::offered(self).await?.into_iter().map(|tool| tool.spec).collect()) })
+    }
+
+    fn call_tool<'a>(&'a self, item: usize, call: &'a ToolCall) -> Pending<'a, ToolAnswer> {
+        Box::pin(tools::answer(self, item, call))
+    }
+
+    fn call_server<'a>(
+        &'a self,
+        server: &'a str,
+        tool: &'a str,
+        arguments: Map<String, Value>,
+    ) -> Pending<'a, ToolOutput> {
+        Box::pin(async move {
+            let called = tools::server(self, server).await?.session.call(tool, arguments).await;
+            called.map_err(|error| crate::tool_servers::unusable(server, &error))
+        })
+    }
+
+    fn scope_id(&self, scope: Scope) -> Result<Option<String>, NodeError> {
+        memory::scope_id(self, scope)
+    }
+
+    fn recall(&self, place: &Place) -> Result<Option<Value>, NodeError> {
+        memory::recall(self, place)
+    }
+
+    fn change_memory(
+        &self,
+        place: Place,
+        change: Box<dyn FnOnce(Option<Value>) -> Change + Send>,
+    ) -> Pending<'_, Value> {
+        Box::pin(memory::change(self, place, change))
+    }
+
+    /// A called workflow answers its caller, not the user.
+    fn say(&self, text: &str, format: &str) {
+        if !self.door.is_root() || lock(&self.door.tree.terms).session.is_none() {
+            return;
+        }
+        let (id, content) = (uuid::Uuid::new_v4().to_string(), self.door.tree.secrets.scrub(text));
+        let said = NewMessage {
+            id,
+            role: Message::ASSISTANT.into(),
+            content,
+            format: format.into(),
+            at: now(),
+            by: self.execution(),
+        };
+        // It commits before the record of this execution does.
+        self.door.tree.store().submit(move |db| sessions::say(db, &said), drop);
+    }
+
+    fn is_read(&self, port: &str) -> bool {
+        let (plan, node) = (&self.door.plan, &self.door.plan.nodes[self.job.node]);
+        node.outgoing.iter().any(|edge| plan.edges[*edge].source_port.as_deref() == Some(port))
+            || plan
+                .document
+                .manifest(Direction::Output)
+                .any(|entry| (entry.node_id(), entry.port()) == (&node.id, port))
+    }
+
+    fn node_name(&self) -> String {
+        self.door.plan.nodes[self.job.node].describe()
+    }
+}
+
+impl Call<'_> {
+    fn execution(&self) -> Execution {
+        let node_id = self.door.plan.nodes[self.job.node].id.clone();
+        Execution { run_id: self.door.info.run_id.clone(), node_id, number: self.job.number }
+    }
+
+    fn read<T>(&self, read: impl FnOnce(&Connection) -> SqlResult<T>) -> Result<T, NodeError> {
+        self.door.tree.store().read(read).map_err(|error| store_failure(error.into()))
+    }
+
+    /// Done once it is on disk.
+    async fn commit<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&Connection) -> SqlResult<T> + Send + 'static,
+    ) -> Result<T, NodeError> {
+        let (tell, told) = tokio::sync::oneshot::channel();
+        self.door.tree.store().submit(change, move |result| _ = tell.send(result));
+        let stopped = |_| store_failure(runnel_store::Error::Journal("the writer has stopped".to_owned()).into());
+        told.await.map_err(stopped)?.map_err(|error| store_failure(error.into()))
+    }
+}
+
+/// The ids of called runs start with their caller's, even of those that were started apart.
+fn outermost(run_id: &str) -> &str {
+    run_id.split('.').next().unwrap_or(run_id)
+}

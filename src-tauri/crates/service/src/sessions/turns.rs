@@ -1,0 +1,151 @@
+//! Making a run a turn of a session.
+
+use std::sync::Arc;
+
+use runnel_model::{Catalog, Document};
+use runnel_runtime::{Start, now};
+use runnel_store::Connection;
+use runnel_store::agents::Execution;
+use runnel_store::agents::sessions::{self, NewMessage, SessionRow};
+use runnel_store::runs::{PAUSED, RUNNING};
+use serde_json::{Value, json};
+
+use crate::{Error, Result, Service};
+
+/// Whoever sits at this machine (MEM-6).
+pub(crate) const LOCAL_USER: &str = "1";
+const CHAT_INPUT: &str = "flowdrop_node_processor:chat_input";
+const LONGEST_NAME: usize = 48;
+const HISTORY_LENGTH: u32 = 200;
+/// For this many milliseconds, a turn with no run is taken to be starting. After that, its process died first.
+const STARTING: i64 = 10_000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum SessionChoice {
+    /// Named after its first message.
+    New,
+    /// The workflow's session of this name or id. It is created on first use.
+    Named(String),
+    Id(String),
+}
+
+pub(crate) fn chat_inputs<'d>(document: &'d Document, catalog: &Catalog) -> Vec<&'d str> {
+    let is_chat = |node: &_| catalog.instance(*node).is_some_and(|node| node.definition.processor.id == CHAT_INPUT);
+    document.nodes().filter(is_chat).map(|node| node.id()).collect()
+}
+
+pub(super) fn missing(id: &str) -> Error {
+    Error::NotFound(format!("session \"{id}\""))
+}
+
+struct Begun {
+    session: SessionRow,
+    state: Value,
+    history: Value,
+    message_number: Option<i64>,
+}
+
+impl Service {
+    /// Stores the turn and the user's message, then starts its run with what the session has so far.
+    pub(crate) fn start_turn(
+        &self,
+        run_id: String,
+        mut start: Start,
+        choice: SessionChoice,
+        message: Option<String>,
+    ) -> Result<runnel_runtime::RunHandle> {
+        let plan = start.plan.clone();
+        let (workflow_id, id) =
+            (start.library_id.clone().unwrap_or_else(|| plan.document.id().to_owned()), run_id.clone());
+        let begun = self.store.write(move |tx| begin(tx, &workflow_id, choice, id, message))?;
+
+        (start.terms.session, start.terms.user) = (Some(begun.session.id), begun.session.owner);
+        // A run that continues a turn comes with all that the turn was given.
+        if !begun.state.is_null() && (start.continues.is_none() || begun.message_number.is_some()) {
+            start.initial.set_thread(begun.state);
+        }
+        let given = [
+            ("history", begun.history),
+            ("sessionId", json!(begun.session.number)),
+            ("messageId", json!(begun.message_number)),
+        ];
+        let chats = plan.nodes.iter().filter(|node| plan.types[node.plan_type].processor == CHAT_INPUT);
+        for chat in chats.filter(|_| begun.message_number.is_some()) {
+            // A history that nothing reads would still be stored with every turn.
+            let is_read = |port: &str| {
+                plan.document.edges().any(|edge| edge.source() == chat.id && edge.source_port() == Some(port))
+                    || plan
+                        .document
+                        .manifest(runnel_model::Direction::Output)
+                        .any(|entry| (entry.node_id(), entry.port()) == (&chat.id, port))
+            };
+            for (port, value) in given.iter().filter(|(port, _)| *port != "history" || is_read(port)) {
+                if start.initial.of(&chat.id).all(|(taken, _)| taken != *port) {
+                    start.initial.insert(&chat.id, port, Arc::new(value.clone()));
+                }
+            }
+        }
+        self.runtime.start_as(run_id.clone(), None, start).or_else(|error| {
+            self.store.write(move |tx| sessions::take_back_turn(tx, &run_id))?;
+            Err(error.into())
+        })
+    }
+}
+
+fn begin(
+    tx: &Connection,
+    workflow_id: &str,
+    choice: SessionChoice,
+    run_id: String,
+    message: Option<String>,
+) -> Result<Begun> {
+    let session = find_or_create(tx, workflow_id, choice, message.as_deref().unwrap_or_default())?;
+    // Two turns at once would interleave in the session's memory.
+    if let Some(last) = sessions::turns(tx, session.number)?.pop()
+        && last
+            .status
+            .as_deref()
+            .map_or((0..STARTING).contains(&(now() - last.at)), |status| [RUNNING, PAUSED].contains(&status))
+    {
+        return Err(Error::SessionBusy(last.run_id));
+    }
+    let earlier = sessions::messages_before(tx, session.number, u32::MAX, HISTORY_LENGTH)?;
+    let history = earlier.into_iter().map(|row| json!({"role": row.said.role, "content": row.said.content})).collect();
+    sessions::begin_turn(tx, session.number, &run_id, now())?;
+    let said = message.map(|content| NewMessage {
+        id: uuid::Uuid::new_v4().to_string(),
+        role: "user".to_owned(),
+        content,
+        format: "text".to_owned(),
+        at: now(),
+        by: Execution { run_id, node_id: String::new(), number: 0 },
+    });
+    let message_number = said.map(|said| sessions::say(tx, &said)).transpose()?.flatten();
+    Ok(Begun { state: sessions::state(tx, session.number)?, session, history, message_number })
+}
+
+fn find_or_create(tx: &Connection, workflow_id: &str, choice: SessionChoice, message: &str) -> Result<SessionRow> {
+    let name = match choice {
+        SessionChoice::Id(id) => return sessions::find(tx, &id)?.ok_or_else(|| missing(&id)),
+        SessionChoice::New => {
+            message.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_NAME).collect()
+        }
+        SessionChoice::Named(name) => {
+            let mut known = sessions::of_workflow(tx, workflow_id)?.into_iter();
+            match known.find(|session| session.id == name || session.name == name && session.metadata["named"] == true)
+            {
+                Some(session) => return Ok(session),
+                None => return create(tx, workflow_id, name, json!({"named": true})),
+            }
+        }
+    };
+    create(tx, workflow_id, name, json!({}))
+}
+
+fn create(tx: &Connection, workflow_id: &str, name: String, metadata: Value) -> Result<SessionRow> {
+    let (id, workflow_id, owner) =
+        (uuid::Uuid::new_v4().to_string(), workflow_id.to_owned(), Some(LOCAL_USER.to_owned()));
+    let session =
+        SessionRow { number: 0, id, workflow_id, name, owner, metadata, created_at: now(), changed_at: now() };
+    Ok(SessionRow { number: sessions::create(tx, &session)?, ..session })
+}
