@@ -1,10 +1,10 @@
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Builder } from "selenium-webdriver";
-import { binaryPath } from "../../../scripts/lib/shell.js";
+import { binaryPath, root } from "../../../scripts/lib/shell.js";
 import { freePort, photographDisplay, startDisplay } from "./display";
 import { Page } from "./page";
 import { until } from "./wait";
@@ -78,6 +78,43 @@ export class Desktop {
       if (find() === undefined) return true;
       this.xdotool("key", "Return");
     });
+  }
+
+  /** Drags a file onto the window from another program. `midway` runs while it is held over the window. */
+  async dropFile(file: string, midway: () => Promise<unknown>) {
+    const flags = execFileSync("pkg-config", ["--cflags", "--libs", "gtk+-3.0"], { encoding: "utf8" })
+      .trim()
+      .split(/\s+/);
+    execFileSync("cc", [
+      path.join(root, "tests/window/support/drag-source.c"),
+      "-o",
+      this.path("drag-source"),
+      ...flags,
+    ]);
+    const source = spawn(this.path("drag-source"), [file], { env: this.environment, stdio: "ignore" });
+    await until("the window to drag from", () => this.xdotool("search", "--onlyvisible", "--name", "Drag source"));
+    const steps = [80, 150, 300, 400, 410].flatMap((at) => ["sleep", "0.1", "mousemove", `${at}`, `${at}`]);
+    this.xdotool("mousemove", "50", "50", "mousedown", "1", ...steps);
+    await midway();
+    this.xdotool("mouseup", "1", "sleep", "0.5");
+    source.kill();
+  }
+
+  /** That of the app and WebKit's helpers. */
+  get processGroup(): number | undefined {
+    return this.driverProcess?.pid;
+  }
+
+  /** Presses the window's close button, and waits until the window is gone from the display. */
+  async closeWindow() {
+    const source = path.join(root, "tests/window/support/close-window.c");
+    execFileSync("cc", [source, "-o", this.path("close-window"), "-lX11"]);
+    const shown = () =>
+      spawnSync("xdotool", ["search", "--onlyvisible", "--name", "Runnel"], { env: this.environment })
+        .stdout.toString()
+        .trim();
+    execFileSync(this.path("close-window"), [shown()], { env: this.environment });
+    await until("the window to close", () => shown() === "");
   }
 
   path(...names: string[]): string {

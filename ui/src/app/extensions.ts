@@ -1,6 +1,10 @@
 // Where a feature adds itself to the app's screens: one line each.
 import type { ComponentType } from "react";
 import type { Execution, NodeView } from "../backend";
+import { ChatPane } from "../chat/ChatPane";
+import { useCanChat } from "../chat/state";
+import { CallsPanel, useHasCalls } from "../models/CallsPanel";
+import { ModelsPage } from "../models/ModelsPage";
 import { TriggersPage, TriggersPanel } from "../triggers/Triggers";
 import { TrustPage } from "../trust/TrustPage";
 
@@ -22,14 +26,18 @@ export interface EditorTab {
 /** After the library and the inbox. */
 export const homeTabs: HomeTab[] = [
   { id: "triggers", label: "Triggers", Page: TriggersPage },
+  { id: "models", label: "Models", Page: ModelsPage },
   { id: "trust", label: "Secrets and grants", Page: TrustPage },
 ];
 
 /** Below the canvas. */
-export const drawerTabs: EditorTab[] = [{ id: "triggers", label: "Triggers", Panel: TriggersPanel }];
+export const drawerTabs: EditorTab[] = [
+  { id: "triggers", label: "Triggers", Panel: TriggersPanel },
+  { id: "calls", label: "Model calls", Panel: CallsPanel, useShown: useHasCalls },
+];
 
 /** Beside Settings and Results. */
-export const sideTabs: EditorTab[] = [];
+export const sideTabs: EditorTab[] = [{ id: "chat", label: "Chat", Panel: ChatPane, useShown: useCanChat }];
 
 /** In a node's results, above its outputs. */
 export const executionSections: ComponentType<{ runId: string; node: NodeView; execution: Execution }>[] = [];

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import { asRefusal, backend, type OpenQuestion, type Prompt, type QuestionKind, type TypedAnswer } from "../backend";
 import { Button } from "../kit/Button";
 import { TextArea } from "../kit/controls";
-import { moment } from "../kit/format";
+import { count, moment } from "../kit/format";
 import { Callout, Pill } from "../kit/layout";
 import { InputFields } from "../runs/InputFields";
 import { ValueView } from "../runs/ValueView";
@@ -15,10 +15,14 @@ const kindNames: Partial<Record<QuestionKind, string>> = {
   in_doubt: "In doubt",
 };
 
+const isDefault = ({ origin }: OpenQuestion["action"][number]) => origin?.kind === "default";
+
 export function QuestionForm({ question }: { question: OpenQuestion }) {
   const { id, kind, nodeTitle, message, action, prompt, expiresAt } = question;
   const [refusal, setRefusal] = useState<string | null>(null);
   const [sending, setSending] = useState(false);
+  const [showsDefaults, setShowsDefaults] = useState(false);
+  const defaults = action.filter(isDefault).length;
   const send = async (answer: TypedAnswer) => {
     setSending(true);
     try {
@@ -38,10 +42,17 @@ export function QuestionForm({ question }: { question: OpenQuestion }) {
       <p className="question-text selectable">{message}</p>
       {action.length > 0 && (
         <div className="question-action">
-          {action.map((value) => (
-            <ValueView key={value.port} value={value} />
-          ))}
+          {action
+            .filter((value) => showsDefaults || !isDefault(value))
+            .map((value) => (
+              <ValueView key={value.port} value={value} />
+            ))}
         </div>
+      )}
+      {defaults > 0 && !showsDefaults && (
+        <Button small look="ghost" onClick={() => setShowsDefaults(true)}>
+          Show {count(defaults, "default setting")}
+        </Button>
       )}
       <Answering prompt={prompt} send={send} />
       {refusal && <Callout tone="error" message={refusal} />}

@@ -33,6 +33,8 @@ export function Dialog({ title, description, onClose, submit, closeLabel, wide, 
               noValidate
               onSubmit={(event) => {
                 event.preventDefault();
+                // React would pass it on to the form of a dialog that this one was opened from.
+                event.stopPropagation();
                 submit?.action();
               }}
             >

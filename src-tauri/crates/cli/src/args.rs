@@ -114,7 +114,7 @@ pub struct Attending {
     /// A file with a JSON list of answers, used for the run's questions in the order asked
     #[arg(long, value_name = "FILE")]
     pub answers: Option<PathBuf>,
-    /// Let this run reach a private address, as in net:localhost:8080; repeatable
+    /// Grant this run read:DIR, write:DIR, net:HOST:PORT, secret:NAME or mcp:NAME; repeatable
     #[arg(long, value_name = "GRANT", value_parser = |text: &str| text.parse().map(runnel_service::settled))]
     pub allow: Vec<Grant>,
     /// Print the result as JSON

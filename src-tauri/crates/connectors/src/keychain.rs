@@ -3,6 +3,7 @@
 use keyring::{Entry, Error};
 
 const SERVICE: &str = "runnel";
+const VARIABLE_PREFIX: &str = "RUNNEL_SECRET_";
 
 /// The keychain is missing, locked or broken. It holds the system's own reason.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -11,11 +12,17 @@ pub struct KeychainError(String);
 
 /// The environment variable that stands for a secret, and outranks the keychain.
 pub fn variable(name: &str) -> String {
-    format!("RUNNEL_SECRET_{}", name.to_uppercase().replace('-', "_"))
+    format!("{VARIABLE_PREFIX}{}", name.to_uppercase().replace('-', "_"))
 }
 
 pub fn from_environment(name: &str) -> Option<String> {
     std::env::var(variable(name)).ok().filter(|value| !value.is_empty())
+}
+
+pub fn names_in_environment() -> impl Iterator<Item = String> {
+    let names =
+        std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix(VARIABLE_PREFIX)?.to_owned()));
+    names.filter(|name| from_environment(name).is_some())
 }
 
 /// May block while the user unlocks the keychain.

@@ -59,13 +59,18 @@ fn refusal(name: &str, error: keychain::KeychainError) -> Error {
 }
 
 impl Service {
-    /// Those that are stored, and those that a workflow names.
+    /// Those that are stored or in the environment, and those that a workflow names.
     pub fn secrets(&self) -> Result<SecretList> {
         let stored = self.store.read(stored_names)?;
         let mut users: BTreeMap<_, BTreeSet<_>> = stored.iter().map(|name| (name.clone(), BTreeSet::new())).collect();
         for (_, document) in self.drafts()? {
             for name in document.nodes().flat_map(|node| secret::names_in(node.raw_config())) {
                 users.entry(name).or_default().insert(crate::workflows::display_name(&document).to_owned());
+            }
+        }
+        for name in keychain::names_in_environment().filter(|name| secret::is_name(name)) {
+            if users.keys().all(|known| keychain::variable(known) != keychain::variable(&name)) {
+                users.insert(name, BTreeSet::new());
             }
         }
         let entry = |(name, used_by): (String, BTreeSet<_>)| SecretEntry {

@@ -1,5 +1,6 @@
 import type { ComponentType, ReactNode } from "react";
 import type { Edit, Field } from "../../backend";
+import { ModelWidget, ToolServerWidget } from "../../models/widgets";
 import { ColumnsWidget } from "../../pickers/ColumnWidgets";
 import { CurlWidget } from "../../pickers/CurlWidget";
 import { pathWidget } from "../../pickers/PathWidget";
@@ -34,5 +35,7 @@ export const widgets: Record<string, ComponentType<WidgetProps>> = {
   rules: RulesWidget,
   schedule: ScheduleWidget,
   secret: SecretWidget,
+  model: ModelWidget,
+  toolServer: ToolServerWidget,
   timeZone: TimeZoneWidget,
 };
