@@ -53,9 +53,9 @@ test("a workflow is built from nothing, mended, run, and found again after a res
   expect(await page.text(`${DIALOG} h2`)).toBe("Not saved: 1 error to mend");
   expect(await page.text(`${DIALOG} .problems strong`)).toBe("Prompt Template");
   await page.click(`${DIALOG} .problems button`);
-  await page.find('[data-field="template"] textarea[aria-invalid=true]:focus');
+  await page.find('[data-field="template"] [role=textbox][aria-invalid=true]:focus');
   await page.find('[data-field="template"] .field-problem');
-  expect(await page.read(labelled("Template"), "found[0].value")).toBe(`${origin}/orders/{{ data`);
+  expect(await page.text(labelled("Template"))).toBe(`${origin}/orders/{{ data`);
 
   await page.type(labelled("Template"), `${origin}/orders/{{ data|url_encode }}`);
   await page.gone("[data-problem]");

@@ -139,25 +139,6 @@ test("a run in flight survives a reload of the webview, and Stop ends it", async
   await page.find(runEnded("cancelled"));
 });
 
-test("a large workflow opens as an overview, on which a click selects, and is elements up close", async ({
-  desktop,
-}) => {
-  // An odd number each way puts one node in the very middle.
-  const nodes = Array.from({ length: 11 * 11 }, (_, index) => step(`text_output.${index}`));
-  const page = await open(desktop, { nodes, columns: 11 });
-  await page.find("[data-fitted=true] canvas.overview");
-  expect(await page.count("[data-node]")).toBe(0);
-  const inked = "found[0].getContext('2d').getImageData(found[0].width / 2, found[0].height / 2, 1, 1).data[3]";
-  await expect.poll(() => page.read("canvas.overview", inked)).toBe(255);
-
-  await page.click(".canvas");
-  await page.find('[data-form="text_output.60"]');
-  await page.click(".zoom-controls .hint");
-  await page.gone("canvas.overview");
-  await page.find(node("text_output.61"));
-  expect(await page.count("[data-node]")).toBeLessThan(30);
-});
-
 test("nodes added from the palette without a drag are in view, and cover no other", async ({ desktop }) => {
   const page = await open(desktop, {
     nodes: ["a", "b", "c", "d", "e", "f"].map((name) => step(`text_output.${name}`)),

@@ -86,11 +86,23 @@ export class Page {
   }
 
   async doubleClick(target: Target | Point) {
-    await this.driver.actions().move(await this.placeOf(target)).press().release().press().release().perform();
+    await this.driver
+      .actions()
+      .move(await this.placeOf(target))
+      .press()
+      .release()
+      .press()
+      .release()
+      .perform();
   }
 
   async rightClick(target: Target | Point) {
-    await this.driver.actions().move(await this.placeOf(target)).press(Button.RIGHT).release(Button.RIGHT).perform();
+    await this.driver
+      .actions()
+      .move(await this.placeOf(target))
+      .press(Button.RIGHT)
+      .release(Button.RIGHT)
+      .perform();
   }
 
   /** Does something with a key held down. */

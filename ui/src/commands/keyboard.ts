@@ -55,4 +55,11 @@ function onPaste(event: ClipboardEvent) {
 export function listenToKeys() {
   window.addEventListener("keydown", onKeyDown);
   document.addEventListener("paste", onPaste);
+  // WebKit rings whatever a script focuses, even after a click. The canvas shows its ring only to the keyboard.
+  const noteHand = ({ type }: Event) => {
+    for (const canvas of document.querySelectorAll(".canvas"))
+      canvas.toggleAttribute("data-by-keys", type === "keydown");
+  };
+  window.addEventListener("keydown", noteHand, true);
+  window.addEventListener("pointerdown", noteHand, true);
 }

@@ -78,9 +78,9 @@ export async function joinShell() {
   let isDue = false;
   const tellSoon = () => {
     if (isDue) return;
- isDue = true;
- setTimeout(() => {
- isDue = false;
+    isDue = true;
+    setTimeout(() => {
+      isDue = false;
       tellShell().catch(console.error);
     }, SETTLE_MS);
   };

@@ -17,7 +17,10 @@ export function ExtractDialog({ onClose }: { onClose: () => void }) {
     inTurn(async (id) => {
       const [call = ""] = await showAdded(await backend.extract(id, nodes, name));
       onClose();
-      toast("success", `Saved “${name.trim()}” in the library.`, { label: "Open it", run: () => openCalled(call) });
+      toast("success", `Saved “${name.trim()}” in the library.`, {
+        label: "Open it",
+        run: () => useEditor.getState().header.id === id && openCalled(call),
+      });
     }).catch((thrown) => setRefusal(asRefusal(thrown).message));
   return (
     <Dialog

@@ -37,11 +37,9 @@ export function addInView(nodeType: string, near = placeOfInterest()) {
   return addNode(nodeType, roomNear(centredOn(near)));
 }
 
-export function addOnWire(nodeType: string, at: Point, wire: EdgeView) {
-  return add(
-    { type: "addOnWire", nodeType, at, edge: wire.key },
-    { type: "moveNodes", moves: roomOnWire(editor().graph, wire, at) },
-  );
+export function addOnWire(nodeType: string, wanted: Point, wire: EdgeView) {
+  const { at, pushed } = roomOnWire(editor().graph, wire, wanted);
+  return add({ type: "addOnWire", nodeType, at, edge: wire.key }, { type: "moveNodes", moves: pushed });
 }
 
 export async function addNote() {
@@ -73,14 +71,12 @@ function pickFitting(prompt: string, ends: [Direction, PortRef][], run: (nodeTyp
 export function pickNode(near: Point, wire?: EdgeView) {
   if (!wire)
     return pick({ prompt: "Add a node", none: "Try a word for what it should do.", choices: nodeTypeChoices(near) });
-  const source = editor().graph.nodes.get(wire.from.node)?.at.x ?? -Infinity;
-  const { x, y } = centredOn(near);
-  const at = { x: Math.max(x, source + NODE_WIDTH + 2 * GAP), y };
+
   const ends: [Direction, PortRef][] = [
     ["output", wire.from],
     ["input", wire.to],
   ];
-  return pickFitting("Add a node on this wire", ends, (nodeType) => addOnWire(nodeType, at, wire));
+  return pickFitting("Add a node on this wire", ends, (nodeType) => addOnWire(nodeType, centredOn(near), wire));
 }
 
 /** `end` is where the wire was let go. */

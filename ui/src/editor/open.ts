@@ -48,6 +48,7 @@ export function openPath(path: string) {
 }
 
 export async function chooseAndOpenFile() {
+  leaveField();
   const path = await attempt("The file dialog could not be shown", chooseFileToOpen);
   if (path) await openPath(path);
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use runnel_model::{Catalog, Direction, Document, EdgeRef, PortOrigin, Role, lanes, reserved};
 use serde_json::json;
 
+use crate::conditions::Conditioned;
 use crate::keys::free_name;
 use crate::reach::reach;
 use crate::tree::{as_object, list_at, object_at};
@@ -38,6 +39,57 @@ fn port_ref(edge: EdgeRef<'_>, side: Direction) -> PortRef {
     PortRef { node: node.to_owned(), port: port.unwrap_or_default().to_owned() }
 }
 
+fn name(document: &Document, id: &str) -> String {
+    document.node(id).map_or(id.to_owned(), |node| node.describe())
+}
+
+/// The wires that enter or leave the chosen nodes by that side.
+fn crossing<'a>(document: &'a Document, inside: &HashSet<&str>, side: Direction) -> Vec<EdgeRef<'a>> {
+    let crosses = |edge: &EdgeRef<'_>| inside.contains(edge.source()) != inside.contains(edge.target());
+    document.edges().filter(crosses).filter(|edge| inside.contains(edge.end(side).0)).collect()
+}
+
+/// A way that leaves the chosen nodes and comes back would become a cycle.
+fn check_order(document: &Document, inside: &HashSet<&str>) -> Result<(), EditError> {
+    let onward = crossing(document, inside, Direction::Output).into_iter().filter(|edge| !edge.is_loopback());
+    let later = reach(document, onward.map(EdgeRef::target), Direction::Output, |edge| !edge.is_loopback());
+    match crossing(document, inside, Direction::Input).iter().find(|edge| later.contains(edge.source())) {
+        Some(back) => refuse(format!("{} lies between them. Select it too", name(document, back.source()))),
+        None => Ok(()),
+    }
+}
+
+/// A call runs as a whole or not at all, and what follows it then runs too. So must the nodes that it stands for.
+fn check_conditions(document: &Document, catalog: &Catalog, inside: &HashSet<&str>) -> Result<(), EditError> {
+    let (known, entering) = (Conditioned::of(document, catalog), crossing(document, inside, Direction::Input));
+    let of_call = known.of_wires(&entering);
+    let is_step = |node: &_| catalog.instance(*node).is_some_and(|instance| instance.definition.is_executable());
+    let is_tool = |id: &str| document.edges().any(|edge| edge.is_tool() && edge.source() == id);
+    for node in document.nodes().filter(is_step).filter(|node| inside.contains(node.id()) && !is_tool(node.id())) {
+        if let Some((decider, _)) = of_call.difference(&known.of_node(node.id())).next() {
+            let (decider, node) = (name(document, decider), node.describe());
+            return refuse(format!(
+                "{decider} decides whether some of them run, but not {node}. Select it too, or fewer"
+            ));
+        }
+    }
+    for edge in document.edges().filter(|edge| inside.contains(edge.source())) {
+        let (target, port) = edge.end(Direction::Input);
+        if entering.iter().any(|other| other.end(Direction::Input) == (target, port)) {
+            return refuse(format!(
+                "one port of {} is fed both by them and by others. Leave it out",
+                name(document, target)
+            ));
+        }
+        let decider = known.of_wire(edge).into_iter().find(|(decider, _)| inside.contains(decider));
+        if let Some((decider, _)) = decider.filter(|_| !inside.contains(target)) {
+            let (decider, target) = (name(document, decider), name(document, target));
+            return refuse(format!("{decider} decides whether {target} runs. Select that too"));
+        }
+    }
+    Ok(())
+}
+
 impl Extraction {
     pub fn of(document: &Document, catalog: &Catalog, keys: &[String], relay: Relay<'_>) -> Result<Self, EditError> {
         let mut extraction = Self { extracted: excerpt_of(document, keys), ids: keys.to_vec(), boundary: Vec::new() };
@@ -48,19 +100,11 @@ impl Extraction {
                 return refuse(format!("{} starts or ends the whole run. Leave it out", node.describe()));
             }
         }
-        let crossing = |side: Direction| {
-            let crosses = |edge: &EdgeRef<'_>| inside.contains(edge.source()) != inside.contains(edge.target());
-            document.edges().filter(crosses).filter(|edge| inside.contains(edge.end(side).0)).collect::<Vec<_>>()
-        };
-        let onward = crossing(Direction::Output).into_iter().filter(|edge| !edge.is_loopback());
-        let later = reach(document, onward.map(EdgeRef::target), Direction::Output, |edge| !edge.is_loopback());
-        if let Some(back) = crossing(Direction::Input).iter().find(|edge| later.contains(edge.source())) {
-            let between = document.node(back.source()).map_or(back.source().to_owned(), |node| node.describe());
-            return refuse(format!("{between} lies between them. Select it too"));
-        }
+        check_order(document, &inside)?;
+        check_conditions(document, catalog, &inside)?;
 
         for side in Direction::BOTH {
-            let wired = crossing(side).into_iter().map(|edge| port_ref(edge, side));
+            let wired = crossing(document, &inside, side).into_iter().map(|edge| port_ref(edge, side));
             let declared = document.manifest(side).filter(|entry| inside.contains(entry.node_id()));
             let declared = declared.map(|entry| PortRef { node: entry.node_id().into(), port: entry.port().into() });
             for port in wired.chain(declared) {

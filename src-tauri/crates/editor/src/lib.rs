@@ -5,6 +5,7 @@
 
 mod attaching;
 mod clipboard;
+mod conditions;
 mod diff;
 mod edit;
 mod entered;

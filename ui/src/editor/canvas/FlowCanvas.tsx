@@ -1,11 +1,4 @@
-import {
-  Background,
-  Panel,
-  ReactFlow,
-  type ReactFlowInstance,
-  useReactFlowStoreApi,
-  useViewportStore,
-} from "@xyflow/react";
+import { Panel, ReactFlow, type ReactFlowInstance, useReactFlowStoreApi, useViewportStore } from "@xyflow/react";
 import { type CSSProperties, memo, useCallback, useEffect, useState } from "react";
 import { usePreferences } from "../../app/preferences";
 import { CommandButton } from "../../commands/CommandButton";
@@ -16,15 +9,15 @@ import { onlyNode, useEditor } from "../state";
 import { CanvasMenu } from "./CanvasMenu";
 import { isPainted, useElements } from "./elements";
 import { type FlowEdge, type FlowNode, keyOf } from "./flow";
+import { Guides } from "./Guides";
 import * as geometry from "./geometry";
 import { Minimap } from "./Minimap";
 import { NoteCard } from "./NoteCard";
-import { Guides, LoopOutlines } from "./Overlays";
 import { Painting } from "./painting/Painting";
 import * as pointing from "./pointing";
 import { StepCard } from "./StepCard";
 import { FAR_ZOOM, FARTHEST_ZOOM, untouched, useCanvas } from "./state";
-import { actualSize, attachView, fit, MIN_ZOOM, notePointer, reveal } from "./view";
+import { actualSize, attachView, fit, keepInView, MIN_ZOOM, notePointer, reveal } from "./view";
 import { DraggedWire, Wire } from "./Wire";
 import { endWire, isValidConnection, startWire, useWiring } from "./wiring";
 import "@xyflow/react/dist/base.css";
@@ -76,14 +69,15 @@ export function FlowCanvas() {
       data-fitted={fitted}
       data-gesture={gesture}
       onPointerDownCapture={pointing.onPointerDown}
+      onMouseDownCapture={pointing.onMouseDown}
       onPointerMove={pointing.onPointerMove}
       onPointerLeave={() => notePointer(null)}
       onDoubleClick={pointing.onDoubleClick}
       onContextMenu={pointing.onContextMenu}
     >
-      {painted && fitted && <Painting />}
+      {fitted && <Painting />}
       <Elements graph={graph} onInit={start} />
-      {!painted && <LoopOutlines graph={graph} />}
+
       <Guides />
       <ZoomControls />
       <MapIfWanted graph={graph} />
@@ -104,7 +98,6 @@ const Elements = memo(function Elements(props: {
 }) {
   const { nodes, edges } = useElements(props.graph);
   const editable = useRun((state) => state.pastGraph === null);
-  const far = useViewportStore((state) => state.transform[2] < FAR_ZOOM);
   return (
     <ReactFlow
       nodes={nodes}
@@ -135,9 +128,7 @@ const Elements = memo(function Elements(props: {
       attributionPosition="top-right"
       minZoom={MIN_ZOOM}
       onInit={props.onInit}
-    >
-      {!isPainted(props.graph) && <Background gap={far ? 96 : 24} size={far ? 5 : 1.5} />}
-    </ReactFlow>
+    />
   );
 });
 
@@ -193,6 +184,9 @@ function useRest(fitted: boolean) {
       // A wire that is dragged to the edge moves the view, and must stay in sight.
       const isMove = now.transform !== before.transform && useWiring.getState().from === null;
       if (isMove && !useCanvas.getState().moving) useCanvas.setState({ moving: true });
+      // A panel that opens must not hide part of a workflow that was all in view.
+      const { resting, moving } = useCanvas.getState();
+      if (resting && !moving && (now.width < before.width || now.height < before.height)) keepInView(resting.box);
       clearTimeout(timer);
       timer = window.setTimeout(rest, REST_MS);
     });

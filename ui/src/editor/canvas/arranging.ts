@@ -50,20 +50,20 @@ export function drawnToOthers(wanted: Point, others: NodeView[], reach: number):
   return { at, guides: [column, row].flatMap((other) => (other ? [{ from: other.at, to: at }] : [])) };
 }
 
-/** Pushes what follows a wire to the right, so that a node at `at` has room on it. */
-export function roomOnWire({ nodes, edges }: Graph, wire: EdgeView, at: Point): Move[] {
+/** Where a node that is wanted on a wire goes, clear of the wire's source, and what moves right to make room. */
+export function roomOnWire({ nodes, edges }: Graph, wire: EdgeView, wanted: Point): { at: Point; pushed: Move[] } {
   const [source, target] = [nodes.get(wire.from.node), nodes.get(wire.to.node)];
-  if (!source || !target || target.at.x <= source.at.x) return [];
+  if (!source || !target || target.at.x <= source.at.x) return { at: wanted, pushed: [] };
+  const at = { ...wanted, x: Math.max(wanted.x, source.at.x + NODE_WIDTH + 2 * GAP) };
   const push = at.x + NODE_WIDTH + 2 * GAP - target.at.x;
-  if (push <= 0) return [];
-  const later = new Set([target]);
+  const later = new Set(push > 0 ? [target] : []);
   for (const { key } of later) {
     for (const edge of edges.values()) {
       const next = edge.from.node === key ? nodes.get(edge.to.node) : undefined;
       if (next && next.at.x >= target.at.x) later.add(next);
     }
   }
-  return [...later].map((node) => along(node, "x", node.at.x + push));
+  return { at, pushed: [...later].map((node) => along(node, "x", node.at.x + push)) };
 }
 
 /** The node that an arrow key leads to. One straight ahead counts as nearer than one off to the side. */

@@ -51,11 +51,12 @@ export async function drop() {
   const { graph } = useEditor.getState();
   const moves: Move[] = [...held].map(([node, to]) => ({ node, to }));
   const [wire, last] = [graph.edges.get(dropWire ?? ""), moves.at(-1)];
-  await (wire && last
-    ? editTogether(
-        { type: "putOnWire", node: last.node, edge: wire.key },
-        { type: "moveNodes", moves: [...moves, ...roomOnWire(graph, wire, last.to)] },
-      )
-    : editTogether({ type: "moveNodes", moves }));
+  if (wire && last) {
+    const { at, pushed } = roomOnWire(graph, wire, last.to);
+    await editTogether(
+      { type: "putOnWire", node: last.node, edge: wire.key },
+      { type: "moveNodes", moves: [{ node: last.node, to: at }, ...pushed] },
+    );
+  } else await editTogether({ type: "moveNodes", moves });
   useCanvas.setState((now) => ({ held: new Map([...now.held].filter(([key, at]) => held.get(key) !== at)) }));
 }

@@ -38,6 +38,11 @@ export function onPointerDown(event: MouseEvent) {
   if (!element?.closest("input")) focusCanvas();
 }
 
+/** On a wire WebKit would start to select text, whatever `user-select` says. */
+export function onMouseDown(event: MouseEvent) {
+  if (event.target instanceof SVGElement) event.preventDefault();
+}
+
 export function onPointerMove(event: MouseEvent) {
   notePointer(screenPoint(event));
   const { moving, dragging, hovered } = useCanvas.getState();

@@ -8,6 +8,9 @@ import { FAR_ZOOM } from "./state";
 
 export const MIN_ZOOM = 0.02;
 
+/** The controls are at the bottom. */
+const MARGINS = { x: "36px", top: "32px", bottom: "52px" } as const;
+
 let flow: ReactFlowInstance<FlowNode, FlowEdge> | undefined;
 let pointer: Point | null = null;
 
@@ -52,7 +55,7 @@ async function boxSoon(keys?: Iterable<string>): Promise<Box | undefined> {
 async function fitBox(box: Box) {
   const pane = canvasElement()?.getBoundingClientRect();
   // Not `fitView`, which knows only the nodes that are elements.
-  if (pane) await flow?.setViewport(getViewportForBounds(box, pane.width, pane.height, MIN_ZOOM, 1, "36px"));
+  if (pane) await flow?.setViewport(getViewportForBounds(box, pane.width, pane.height, MIN_ZOOM, 1, MARGINS));
 }
 
 export async function fit(keys?: Iterable<string>) {
@@ -66,4 +69,10 @@ export async function reveal(keys: Iterable<string>, legibly = false) {
   if (!box) return;
   if (box.width > view.width || box.height > view.height || (legibly && zoom() < FAR_ZOOM)) await fitBox(box);
   else if (!contains(view, box)) await centreOn(middleOf(box));
+}
+
+/** Fits the workflow again if all of it was in `before`, and is no longer in view. */
+export async function keepInView(before: Box) {
+  const box = await boxSoon();
+  if (box && contains(before, box) && !contains(viewBox(), box)) await fitBox(box);
 }

@@ -1,3 +1,4 @@
+mod authoring;
 mod edits;
 mod fixtures;
 mod port_lists;

@@ -1,7 +1,9 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use runnel_editor::{DeclaredDetail, Edit, Move, Patch, Point, PortList, PortRef, Reading};
+use runnel_editor::{
+    ChangeKind, DeclaredDetail, Edit, Extraction, Move, Patch, Point, PortList, PortRef, Reading, Relay, difference,
+};
 use runnel_model::{Direction, Document};
 use serde_json::{Value, json};
 
@@ -34,7 +36,7 @@ fn any_edit() -> impl Strategy<Value = Edit> {
     let node = one_of(&["a", "b", "m", "s", "shout.1", "mapper.1", "#1", "a#2", ""]);
     let word = one_of(&["text", "trigger", "error", "input_1", "output_1", "Yes", "name", "ports", "branches", "[1]"]);
     let parts = (
-        (0..16, node.clone(), node, word.clone(), word, one_of(&NODE_TYPES)),
+        (0..21, node.clone(), node, word.clone(), word, one_of(&NODE_TYPES)),
         (select(&PortList::ALL[..]), select(&Direction::BOTH[..]), 0..3_u32, -99..99, any::<bool>()),
     );
     parts.prop_map(|((kind, node, other, word, text, node_type), (list, side, index, x, flag))| {
@@ -56,6 +58,14 @@ fn any_edit() -> impl Strategy<Value = Edit> {
             12 => Edit::Declare { side, port },
             13 => Edit::SetDeclared { side, index, detail: DeclaredDetail::Required { required: flag } },
             14 => Edit::Undeclare { side, index },
+            15 => Edit::AddWired { node_type, at, side, port },
+            16 => Edit::AddOnWire { node_type, at, edge: format!("e{index}") },
+            17 => Edit::PutOnWire { node, edge: format!("e{index}") },
+            18 => Edit::Paste {
+                text: two_shouts().wire("a:text", "b:text").raw_node(json!({"data": x})).json().to_string(),
+                at,
+            },
+            19 => Edit::Reconnect { edge: format!("e{index}"), from: port, to: PortRef { node: other, port: text } },
             _ => Edit::Connect { from: port, to: PortRef { node: other, port: text } },
         }
     })
@@ -75,6 +85,21 @@ proptest! {
         let patch = Patch::between(&a, &b);
         prop_assert_eq!(stored(&patch).apply(a.clone()).unwrap().to_string(), b.to_string());
         prop_assert_eq!(stored(&patch).reversed().apply(b).unwrap().to_string(), a.to_string());
+    }
+
+    #[test]
+    fn any_broken_documents_can_be_pasted_compared_and_cut_up(a in any_document(), b in any_document()) {
+        let paste = Edit::Paste { text: b.json().to_string(), at: Point { x: i32::MAX, y: 0 } };
+        let pasted = edited(&a, paste);
+        prop_assert_eq!(pasted.nodes().len(), a.nodes().len() + b.nodes().filter(|node| node.json.is_object()).count());
+        let found = difference(&a, &pasted);
+        prop_assert!(found.nodes.iter().all(|(_, kind, _)| *kind == ChangeKind::Added));
+        let same = difference(&a, &a);
+        prop_assert!(same.nodes.is_empty() && same.wires.is_empty() && same.workflow.is_empty());
+        let relay = Relay { node_type: "shout", port: "text" };
+        if let Ok(extraction) = Extraction::of(&a, &catalog(), &["b".to_owned()], relay) {
+            prop_assert!(extraction.replaced_in(&a, &catalog(), "shout").unwrap().node("b").is_none());
+        }
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Changing a draft. Each change is one commit that holds the draft and its undo step.
 
+use std::sync::Arc;
+
 use runnel_editor::{Patch, PatchMismatch};
 use runnel_model::Document;
 use runnel_store::Connection;
@@ -19,7 +21,7 @@ pub(super) struct Draft {
 /// A step that is worked out but not stored yet.
 pub(super) struct Change {
     step: Step,
-    after: Document,
+    after: Arc<Document>,
     amends: bool,
 }
 
@@ -27,7 +29,12 @@ impl Change {
     /// `None` if nothing would change.
     pub fn between(label: &str, before: &Document, after: Document) -> Option<Self> {
         let patch = Patch::between(before.json(), after.json());
-        (!patch.is_empty()).then(|| Self { step: step(label, &patch), after, amends: false })
+        (!patch.is_empty()).then(|| Self { step: step(label, &patch), after: Arc::new(after), amends: false })
+    }
+
+    /// The document that it makes, and the step that the draft is at afterwards.
+    pub fn outcome(&self, draft: &Draft) -> (Arc<Document>, i64) {
+        (self.after.clone(), draft.step + i64::from(!self.amends))
     }
 
     pub fn write(&self, tx: &Connection, id: &str) -> library::SqlResult<()> {

@@ -56,7 +56,7 @@ pub(crate) fn view(grant: &Grant, document: &Document) -> GrantView {
         Grant::Write(folder) => format!("Write in the folder {}", folder.display()),
         Grant::Net { host, port } => format!("Reach {host} on port {port}"),
         Grant::Secret(name) => format!("Use the secret {name}"),
-Grant::ToolServer(name) => format!("Use the MCP server {name}"),
+        Grant::ToolServer(name) => format!("Use the MCP server {name}"),
         Grant::Internal { node_id } => {
             format!(
                 "Reach any internal address from “{}”",

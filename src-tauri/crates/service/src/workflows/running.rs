@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use runnel_model::Document;
+use runnel_editor::{Edit, Point, PortRef};
+use runnel_model::{Catalog, Direction, Document, reserved};
 use runnel_store::library;
 
 use super::views::{Canvas, RunForm};
@@ -12,13 +13,37 @@ use crate::{Error, Launch, RunProgress, RunStatus, Service, TypedInput};
 /// Nobody can read faster than this, and the window has other work to do.
 const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 
+fn has_open_loop(cut: &Document, whole: &Document, catalog: &Catalog) -> bool {
+    let ways_back = |document: &Document, id: &str| {
+        document.edges().filter(|edge| edge.is_loopback() && edge.target() == id).count()
+    };
+    cut.nodes().any(|node| {
+        let iterates = catalog.instance(node).is_some_and(|instance| instance.definition.processor.iterates);
+        ways_back(cut, node.id()) < ways_back(whole, node.id()).max(iterates.into())
+    })
+}
+
 impl Service {
     /// The draft, or only the node `up_to` and what that needs.
     fn document_to_run(&self, id: &str, up_to: Option<&str>) -> Result<Document, Error> {
         let draft = self.draft(id)?;
         let Some(node) = up_to else { return Ok(draft.document) };
         let (catalog, cut) = (self.catalog_of(id, &draft.document)?, runnel_editor::cut_after(&draft.document, node));
-        self.changed_with_contract(&draft, &catalog, false, |document| cut.apply(document, &catalog))
+        let mut document =
+            self.changed_with_contract(&draft, &catalog, false, |document| cut.apply(document, &catalog))?;
+        // A loop that cannot close would fail the run, which therefore ends in the first round that gets this far.
+        if has_open_loop(&document, &draft.document, &catalog) {
+            let (side, port) =
+                (Direction::Output, PortRef { node: node.to_owned(), port: reserved::TRIGGER.to_owned() });
+            let beside = document.node(node).map_or(Point { x: 0, y: 0 }, canvas::position);
+            let show = Edit::SetExposure { side, port: port.clone(), exposed: true };
+            let stop =
+                Edit::AddWired { node_type: "stop".to_owned(), at: Point { x: beside.x + 320, ..beside }, side, port };
+            // A node with no trigger to give ends the run itself.
+            document =
+                show.apply(&document, &catalog).and_then(|shown| stop.apply(&shown, &catalog)).unwrap_or(document);
+        }
+        Ok(document)
     }
 
     pub fn run_form(&self, id: &str) -> Result<RunForm, Error> {

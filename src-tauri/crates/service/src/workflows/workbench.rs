@@ -1,6 +1,6 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use runnel_editor::{Edit, Keys, PortRef, apply_fix, excerpt_of};
 use runnel_model::{Catalog, Direction, Document, Grant, Target};
@@ -63,6 +63,7 @@ impl Workbench {
             if gesture.is_some() && draft.unsaved && shown.gesture == gesture.clone().zip(Some(draft.revision)) {
                 change = self.service.amending(&draft, change)?;
             }
+            let (document, step) = change.outcome(&draft);
             self.service.write_draft(&draft, move |tx, id| {
                 change.write(tx, id)?;
                 // A new node may have the id of one that was deleted, and is not the one that was pinned or trusted.
@@ -73,6 +74,9 @@ impl Workbench {
                 implied.iter().try_for_each(|(grant, granted)| grants::set(tx, id, grant, *granted))
             })?;
             shown.gesture = gesture.zip(Some(draft.revision + 1));
+            // Not read back from the store, which at 500 nodes would cost as much as the edit.
+            let (document, revision) = (Arc::unwrap_or_clone(document), draft.revision + 1);
+            return self.show(&mut shown, &Draft { id: draft.id, document, unsaved: true, step, revision });
         }
         self.update(&mut shown, id)
     }
@@ -173,15 +177,26 @@ impl Workbench {
     }
 
     fn update(&self, shown: &mut Shown, id: &str) -> Result<Update, Error> {
-        let (draft, catalog) = self.draft_and_catalog(id)?;
-        let header = self.header(&draft)?;
-        let drawn = canvas::draw(&draft.document, &catalog);
-        let (nodes, removed_nodes) = difference(&shown.canvas.nodes, &drawn.nodes, |node| &node.key);
-        let (edges, removed_edges) = difference(&shown.canvas.edges, &drawn.edges, |edge| &edge.key);
-        let loops = drawn.loops.clone();
-        shown.canvas = drawn;
-        let problems = draft_problems(&draft.document, &catalog);
-        Ok(Update { header, changed: Canvas { nodes, edges, loops }, removed_nodes, removed_edges, problems })
+        self.show(shown, &self.service.draft(id)?)
+    }
+
+    fn show(&self, shown: &mut Shown, draft: &Draft) -> Result<Update, Error> {
+        let (header, catalog) = (self.header(draft)?, self.service.catalog_of(&draft.id, &draft.document)?);
+        let mut redraw = || {
+            let drawn = canvas::draw(&draft.document, &catalog);
+            let (nodes, removed_nodes) = difference(&shown.canvas.nodes, &drawn.nodes, |node| &node.key);
+            let (edges, removed_edges) = difference(&shown.canvas.edges, &drawn.edges, |edge| &edge.key);
+            let changed = Canvas { nodes, edges, loops: drawn.loops.clone() };
+            shown.canvas = drawn;
+            (changed, removed_nodes, removed_edges)
+        };
+        // The two take about as long as each other.
+        let (problems, drawn) = std::thread::scope(|scope| {
+            let drawing = scope.spawn(&mut redraw);
+            (draft_problems(&draft.document, &catalog), drawing.join())
+        });
+        let (changed, removed_nodes, removed_edges) = drawn.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok(Update { header, changed, removed_nodes, removed_edges, problems })
     }
 
     fn header(&self, draft: &Draft) -> Result<Header, Error> {

@@ -9,7 +9,7 @@ import { useCanvas } from "../state";
 import { currentScene } from "./scene";
 import { Tiles } from "./tiles";
 
-/** All of a large workflow, under the few of its nodes that are elements. React has no part in keeping it up. */
+/** The dots, the outlines of loops and all of a large workflow, under the elements. React has no part in keeping it up. */
 export function Painting() {
   const holder = useRef<HTMLDivElement>(null);
   const { viewportStore } = useReactFlowStoreApi();

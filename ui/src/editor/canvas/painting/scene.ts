@@ -1,13 +1,13 @@
-// A large workflow as a list of things to paint. One whose fields are all the same as before is not painted again.
+// A workflow as a list of things to paint. One whose fields are all the same as before is not painted again.
 import type { ChangeKind, EdgeStyle, NodeStatus, NodeView } from "../../../backend";
 import { flowOn, progressOf, shownGraph, useRun } from "../../../runs/state";
 import { useComparison } from "../../../versions/state";
 import { toneOf, useEditor } from "../../state";
-import { MOST_LIFTED } from "../elements";
+import { isPainted, MOST_LIFTED } from "../elements";
 import { type Box, boxOf, grown, sizeOf } from "../geometry";
-import { outlinesOf } from "../outlines";
 import { type Route, routeOf, wireLooks } from "../routes";
 import { useCanvas } from "../state";
+import { outlinesOf } from "./outlines";
 
 export type Thing = { box: Box } & (
   | { type: "loop"; path: string }
@@ -70,8 +70,8 @@ export function currentScene(): Scene {
     new Map<string, Thing>(),
   ];
 
-  for (const { head, path, box } of outlinesOf({ ...graph, nodes }, new Map()))
-    loops.set(head, { type: "loop", path, box });
+  for (const { head, path, box } of outlinesOf({ ...graph, nodes })) loops.set(head, { type: "loop", path, box });
+  if (!isPainted(graph)) return [loops, notes, wires, steps];
   for (const [key, edge] of graph.edges) {
     const route = lifted.has(edge.from.node) || lifted.has(edge.to.node) ? undefined : routeOf(edge, nodes);
     if (!route) continue;

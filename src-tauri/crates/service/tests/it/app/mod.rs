@@ -1,12 +1,15 @@
 //! What the desktop app asks of the service, on a real store and real files.
 
+mod authoring;
 mod bench;
 mod drafts;
 mod drawing;
 mod files;
 mod grants;
+mod inspecting;
 mod lanes;
 mod node_types;
+mod pins;
 mod running;
 mod saving;
 mod triggers;

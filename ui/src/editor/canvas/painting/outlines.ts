@@ -1,7 +1,7 @@
 // The line around a loop's body.
-import type { LoopView, Point } from "../../backend";
-import type { Graph } from "../graph";
-import { type Box, boxOf, grown, spanning } from "./geometry";
+import type { LoopView, Point } from "../../../backend";
+import type { Graph } from "../../graph";
+import { type Box, boxOf, grown, spanning } from "../geometry";
 
 const PADDING = 20;
 /** What each loop inside it adds, so that their lines stay apart. */
@@ -42,8 +42,7 @@ function rounded(corners: Point[]): string {
   return `M ${turns.join(" L ")} Z`;
 }
 
-/** `held` has the places of nodes that are being dragged. */
-export function outlinesOf({ nodes, loops }: Graph, held: ReadonlyMap<string, Point>): Outline[] {
+export function outlinesOf({ nodes, loops }: Graph): Outline[] {
   const depthInside = (outer: LoopView): number =>
     Math.min(
       3,
@@ -54,7 +53,7 @@ export function outlinesOf({ nodes, loops }: Graph, held: ReadonlyMap<string, Po
     const corners = loop.body.flatMap((key) => {
       const node = nodes.get(key);
       if (!node) return [];
-      const { x, y, width, height } = grown({ ...boxOf(node), ...held.get(key) }, padding);
+      const { x, y, width, height } = grown(boxOf(node), padding);
       return [x, x + width].flatMap((left) => [y, y + height].map((top) => ({ x: left, y: top })));
     });
     const outer = hull(corners);

@@ -1,0 +1,81 @@
+use runnel_editor::{Edit, Point};
+use runnel_service::RunStatus;
+use runnel_service::workflows::{ExpressionPlace, Trial, Wanted};
+use runnel_testkit::Flow;
+use serde_json::json;
+
+use super::bench::*;
+
+fn outputs(bench: &Bench, id: &str) -> Vec<String> {
+    let run = bench.run(id);
+    assert_eq!(run.status, RunStatus::Completed, "{run:?}");
+    bench.service().run_outputs(&run.run_id).unwrap().into_iter().map(|output| output.first_page.text).collect()
+}
+
+/// Each stretch of nodes, so that every kind of port comes to lie on the boundary.
+#[test]
+fn whatever_can_be_extracted_from_an_example_leaves_its_results_the_same() {
+    let mut extracted = 0;
+    for example in ["hello", "order_total", "ticket_router", "handle_a_failure"] {
+        let bench = Bench::new();
+        let id = bench.service().copy_example(example).unwrap();
+        let (expected, first) = (outputs(&bench, &id), bench.draft(&id));
+        let keys: Vec<_> = bench.open(&id).unwrap().canvas.nodes.into_iter().map(|node| node.key).collect();
+        for chosen in [1, 2, 3, keys.len()].into_iter().flat_map(|size| keys.windows(size)) {
+            match bench.extract(&id, chosen, "Part") {
+                Ok(update) => {
+                    assert!(
+                        update.problems.iter().all(|problem| !problem.is_error),
+                        "{chosen:?}: {:?}",
+                        update.problems
+                    );
+                    assert_eq!(outputs(&bench, &id), expected, "{example}: {chosen:?}");
+                    bench.undo(&id).unwrap();
+                    extracted += 1;
+                }
+                Err(refusal) => assert_eq!(refusal.code(), "EDIT_REFUSED", "{refusal}"),
+            }
+            assert_eq!(bench.draft(&id), first);
+        }
+    }
+    assert!(extracted > 15, "{extracted}");
+}
+
+#[test]
+fn a_called_workflow_is_opened_from_the_file_beside_its_caller() {
+    let bench = Bench::new();
+    std::fs::write(bench.path("other name.flow.json"), one_text("x").set("id", json!("neighbour")).json().to_string())
+        .unwrap();
+    let id = bench.open_flow(Flow::new().node("call", "workflow_executor", json!({"workflow_id": "neighbour"})));
+    let called = bench.open(&bench.service().called_workflow(&id, "call").unwrap()).unwrap();
+    assert!(called.header.path.unwrap().ends_with("other name.flow.json"));
+}
+
+#[test]
+fn a_pasted_node_does_not_inherit_the_trust_of_a_deleted_one() {
+    let bench = Bench::new();
+    let id = bench.open_flow(Flow::new().node("get", "http_request", json!({"url": "http://localhost"})));
+    assert_eq!(bench.apply(&id, set("get", "allow_internal_requests", "true")).header.grants.len(), 1);
+    let text = bench.copy(&id, &["get".to_owned()]).unwrap();
+    bench.apply(&id, Edit::Remove { nodes: vec!["get".into()], edges: Vec::new() });
+    let pasted = bench.apply(&id, Edit::Paste { text, at: Point { x: 0, y: 0 } });
+    assert_eq!((&*pasted.changed.nodes[0].key, pasted.header.grants.len()), ("get", 0));
+}
+
+#[test]
+fn an_expression_is_tried_on_an_item_of_the_last_run_and_its_fault_is_placed_in_utf16() {
+    let bench = Bench::new();
+    let each = Flow::new().node("each", "foreach", json!({"items": [{"name": "Ada"}]}));
+    let flow = each.node("t", "prompt_template", json!({"template": "x"})).wire("each:current_item", "t:variables");
+    let id = bench.open_flow(flow.wire("t:prompt", "each:loop_back"));
+    let place = ExpressionPlace { node: "t".into(), key: "template".into() };
+    let tried = |source| bench.try_expression(&id, &place, source).unwrap();
+    assert_eq!(tried("{{ name }}"), Trial::NoData);
+
+    bench.run(&id);
+    assert!(matches!(tried("Hi {{ name }}"), Trial::Value { page } if page.text == "Hi Ada"));
+    assert!(matches!(tried("😀 {{ name|nope }}"), Trial::Fault { from: 11, to: 15, parses: false, .. }));
+    assert!(matches!(tried("{{ 1 / 0 }}"), Trial::Fault { parses: true, .. }));
+    let first = bench.suggest(&id, &place, &Wanted::Members { path: Vec::new() }).unwrap().remove(0);
+    assert_eq!((&*first.label, &*first.detail), ("name", "Ada"));
+}

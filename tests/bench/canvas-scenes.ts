@@ -1,0 +1,274 @@
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout } from "node:timers/promises";
+import { Desktop } from "../window/support/desktop";
+import { ask, node, run, runEnded, TOP_BAR, watchMessages } from "../window/support/editor";
+import { flowText, step } from "../window/support/flows";
+import { button, type Page } from "../window/support/page";
+import { gridFlow } from "./large-flow";
+
+const FRAMES = 120;
+const REPEATS = 3;
+const SERVER_MS = 100;
+const ZOOMS = [0.08, 0.2, 0.35, 0.5, 1];
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+const rounded = (value: number) => Number(value.toFixed(1));
+
+/** Runs the body of an async function in the page. */
+function inPage<Result>(page: Page, body: string, ...parameters: unknown[]): Promise<Result> {
+  const script = `const done = arguments[arguments.length - 1];
+    const frame = () => new Promise(requestAnimationFrame);
+    const until = async (holds) => { while (!holds()) await frame(); await frame(); };
+    const $ = (css) => document.querySelector(css);
+    (async (...parameters) => { ${body} })(...arguments).then(done, (error) => done({ error: String(error) }));`;
+  return page.driver.executeAsyncScript<Result>(script, ...parameters).then((result) => {
+    if (result && typeof result === "object" && "error" in result) throw new Error(String(result.error));
+    return result;
+  });
+}
+
+/** The processor time that the page's process has had. Unlike a frame's length, it has no floor at the display's rate. */
+function pageCpuMs(desktop: Desktop): number {
+  for (const pid of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
+    try {
+      const [, name, rest] = /\((.*)\) (.*)/.exec(readFileSync(`/proc/${pid}/stat`, "utf8")) ?? [];
+      const fields = rest.split(" ").map(Number);
+      if (name.startsWith("WebKitWebProces") && fields[2] === desktop.processGroup)
+        return (fields[11] + fields[12]) * 10;
+    } catch {
+      // It has just exited.
+    }
+  }
+  throw new Error("The page's process was not found");
+}
+
+/** One pointer move a frame, once round a circle. A pan's is wide, so that new parts keep coming into view. */
+const GESTURE = `
+  const [css, radius, frames] = parameters;
+  const target = $(css);
+  const box = target.getBoundingClientRect();
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  const send = (type, turn) => {
+    const at = { clientX: x + radius * Math.sin(turn), clientY: y + radius * (1 - Math.cos(turn)) };
+    const event = { ...at, view: window, bubbles: true, buttons: type === "up" ? 0 : 1, isPrimary: true };
+    target.dispatchEvent(new PointerEvent("pointer" + type, event));
+    target.dispatchEvent(new MouseEvent("mouse" + type, event));
+  };
+  const place = () => $(".react-flow__viewport").style.transform + target.getBoundingClientRect().x;
+  const [times, start] = [[await frame()], place()];
+  send("down", 0);
+  for (let step = 1; step <= frames; step++) {
+    send("move", (2 * Math.PI * step) / frames);
+    times.push(await frame());
+    if (step === frames / 4 && place() === start) throw new Error("nothing moved");
+  }
+  send("up", 0);
+  return times.slice(1).map((time, index) => time - times[index]);`;
+
+/** Zooms as the wheel does, about the first mapper of the middle. */
+const ZOOM = `
+  const [wanted] = parameters;
+  $("[aria-label='Fit to the window']").click();
+  for (let wait = 0; wait < 6; wait++) await frame();
+  const box = $(".canvas").getBoundingClientRect();
+  const now = new DOMMatrix($(".react-flow__viewport").style.transform).a;
+  const at = { clientX: box.x + box.width / 2, clientY: box.y + box.height / 2 };
+  const wheel = { ...at, deltaY: -Math.log2(wanted / now) / 0.002, view: window, bubbles: true, cancelable: true };
+  $(".react-flow__pane").dispatchEvent(new WheelEvent("wheel", wheel));`;
+
+async function gestures(desktop: Desktop, page: Page, middle: string) {
+  const costs = new Map<string, { frame: number; slow: number; cpu: number }>();
+  const time = async (name: string, css: string, radius: number) => {
+    const trials = [];
+    while (trials.length < REPEATS) {
+      await setTimeout(500);
+      const before = pageCpuMs(desktop);
+      const frames = (await inPage<number[]>(page, GESTURE, css, radius, FRAMES)).toSorted((a, b) => a - b);
+      const frame = frames.reduce((sum, each) => sum + each) / FRAMES;
+      trials.push({ frame, slow: frames[Math.floor(FRAMES * 0.95)], cpu: (pageCpuMs(desktop) - before) / FRAMES });
+    }
+    const of = (key: "frame" | "slow" | "cpu") => median(trials.map((trial) => trial[key]));
+    costs.set(name, { frame: of("frame"), slow: of("slow"), cpu: of("cpu") });
+  };
+  for (const zoom of ZOOMS) {
+    await inPage(page, ZOOM, zoom);
+    await time(`pan at ${zoom * 100}%`, ".react-flow__pane", 160);
+  }
+  await page.click(`${node(middle)} h3`);
+  await time("drag a node", `${node(middle)} h3`, 50);
+  await page.click(button("Fit to the window"));
+  return costs;
+}
+
+async function openGrid(desktop: Desktop, nodes: number, wires: number, origin: URL) {
+  const file = desktop.path(`grid${nodes}.flow.json`);
+  writeFileSync(file, gridFlow(`Grid${nodes}`, nodes, wires, origin.href));
+  const page = await desktop.launch(file);
+  await page.driver.manage().setTimeouts({ script: 300_000 });
+  await page.find("[data-fitted=true]");
+  await ask(page, "set_granted", { id: `grid${nodes}`, grant: `net:${origin.host}`, granted: true });
+  return page;
+}
+
+async function measureGestures(desktop: Desktop, origin: URL) {
+  const results = [];
+  for (const [nodes, wires, middle] of [
+    [6, 9, "data_mapper.0"],
+    [500, 1000, "data_mapper.247"],
+  ] as const) {
+    const page = await openGrid(desktop, nodes, wires, origin);
+    const idle = await gestures(desktop, page, middle);
+    await run(page);
+    await page.find(`${runEnded("running")} .loop-meter`);
+    results.push({ idle, "mid-run": await gestures(desktop, page, middle) });
+    await page.click(button("Stop", TOP_BAR));
+    await page.find(button("Run", TOP_BAR));
+  }
+  const [small, large] = results;
+  const rows = (["idle", "mid-run"] as const).flatMap((state) =>
+    [...large[state]].map(([name, { frame, slow, cpu }]) => {
+      const six = small[state].get(name) ?? { frame: NaN, slow: NaN, cpu: NaN };
+      const figures = {
+        "frame 6": six.frame,
+        "frame 500": frame,
+        ratio: frame / six.frame,
+        "p95 6": six.slow,
+        "p95 500": slow,
+        "CPU 6": six.cpu,
+        "CPU 500": cpu,
+        "CPU ratio": cpu / six.cpu,
+      };
+      return [
+        `${state}, ${name}`,
+        Object.fromEntries(Object.entries(figures).map(([key, value]) => [key, rounded(value)])),
+      ];
+    }),
+  );
+  console.table(Object.fromEntries(rows));
+}
+
+async function measureEdits(desktop: Desktop, origin: URL) {
+  const page = await openGrid(desktop, 500, 1000, origin);
+  const largest = await watchMessages(page);
+  const opens = [];
+  while (opens.length < REPEATS) {
+    await page.click(button("Back to the library"));
+    await page.find(button("Open Grid500"));
+    opens.push(
+      await inPage<number>(
+        page,
+        `const began = performance.now();
+        $("[aria-label='Open Grid500']").click();
+        await until(() => $(".painting canvas"));
+        return performance.now() - began;`,
+      ),
+    );
+  }
+  await inPage(page, ZOOM, 1);
+  await page.click(`${node("data_mapper.247")} h3`);
+  await page.click(".side-panel .cm-content");
+  // Each key breaks the expression or mends it, and is timed until its node shows that.
+  const keys = await inPage<{ times: number[]; touched: number }>(
+    page,
+    `
+    const [times, touched] = [[], new Set()];
+    const note = ({ target }) => touched.add((target.closest ? target : target.parentElement).closest(".react-flow__node"));
+    new MutationObserver((changes) => changes.forEach(note)).observe($(".react-flow__nodes"), { subtree: true, attributes: true, childList: true, characterData: true });
+    for (let key = 0; key < 20; key++) {
+      await new Promise((resolve) => setTimeout(resolve, 600));
+      const shown = new Promise((resolve) => new MutationObserver(resolve).observe($(".selected > .step"), { attributeFilter: ["data-problem"] }));
+      const began = performance.now();
+      if (key % 2) document.execCommand("delete");
+      else document.execCommand("insertText", false, "(");
+      await shown;
+      times.push(performance.now() - began);
+    }
+    return { times, touched: touched.size };`,
+  );
+  console.table({
+    "open 500 nodes, ms": Math.round(median(opens)),
+    "from a key to its problem on the node, median ms": Math.round(median(keys.times)),
+    "the slowest of 20 keys, ms": Math.round(Math.max(...keys.times)),
+    "nodes that those keys drew again": keys.touched,
+    "largest message, kB": Math.round((await largest()) / 1000),
+  });
+}
+
+async function measureValues(desktop: Desktop) {
+  const row = (id: number) => ({
+    id,
+    name: `Customer ${id}`,
+    email: `c${id}@example.com`,
+    total: id / 4,
+    paid: id % 3 === 0,
+  });
+  const values = {
+    "100,000 rows": ["json", JSON.stringify(Array.from({ length: 100_000 }, (_, id) => row(id)))],
+    "50 MB of text": ["text", "All work and no play makes a long text.\n".repeat(1_250_000)],
+  };
+  const results: Record<string, object> = {};
+  for (const [name, [format, content]] of Object.entries(values)) {
+    writeFileSync(desktop.path("data", "value"), content);
+    const file = desktop.path(`${format}.flow.json`);
+    const flow = JSON.parse(
+      flowText({ nodes: [step("read_file.1", { path: desktop.path("data", "value"), format })] }),
+    );
+    writeFileSync(file, JSON.stringify({ ...flow, id: format, name: format }));
+    let page = await desktop.launch(file);
+    await ask(page, "set_granted", { id: format, grant: `read:${desktop.path("data")}`, granted: true });
+    await run(page);
+    await page.find(runEnded("completed"));
+    const trials = [];
+    while (trials.length < REPEATS) {
+      // A new process, which has nothing of the value in memory.
+      page = await desktop.launch(file);
+      const largest = await watchMessages(page);
+      await page.click(button("Past runs"));
+      await page.click(".runs button");
+      await page.pointOf(".steps button");
+      const [first, explorer] = await inPage<number[]>(
+        page,
+        `
+        const time = async (click, shown) => {
+          const began = performance.now();
+          $(click).click();
+          await until(() => $(shown));
+          return performance.now() - began;
+        };
+        const value = "[data-value='output:content']";
+        return [await time(".steps button", value + " pre"), await time(value + " [aria-label^=Explore]", "button.table-row, pre.sheet")];`,
+      );
+      trials.push({ first, explorer, message: (await largest()) / 1000 });
+    }
+    const of = (key: "first" | "explorer" | "message") => Math.round(median(trials.map((trial) => trial[key])));
+    results[name] = {
+      "first page, ms": of("first"),
+      "explorer, ms": of("explorer"),
+      "largest message, kB": of("message"),
+    };
+  }
+  console.table(results);
+}
+
+/** `parts` may name some of gestures, edits and values. */
+export async function measure(parts: string[]) {
+  const server = createServer((_, response) => void setTimeout(SERVER_MS).then(() => response.end("ok"))).listen(
+    0,
+    "127.0.0.1",
+  );
+  await once(server, "listening");
+  const origin = new URL(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  for (const [name, part] of Object.entries({
+    gestures: measureGestures,
+    edits: measureEdits,
+    values: measureValues,
+  })) {
+    if (parts.length > 0 && !parts.includes(name)) continue;
+    const desktop = new Desktop();
+    await part(desktop, origin).finally(() => desktop.close());
+  }
+  server.close().closeAllConnections();
+}
