@@ -47,7 +47,7 @@ export function CurlWidget({ node, plain }: WidgetProps) {
 
   return (
     <>
-      <div className="row picker">
+      <div className="row with-chooser">
         <div className="grow" onPasteCapture={intercept}>
           {plain}
         </div>

@@ -27,7 +27,7 @@ export function PathChooser({ kind, current, onChosen, children }: ChooserProps)
     if (path !== null) await onChosen(path);
   };
   return (
-    <div className="row picker">
+    <div className="row with-chooser">
       <div className="grow">{children}</div>
       <IconButton
         icon="folder-open-outline"
@@ -39,16 +39,15 @@ export function PathChooser({ kind, current, onChosen, children }: ChooserProps)
 }
 
 /** Choosing a path in the dialog grants it. */
-export function pathWidget(kind: PathKind) {
-  return function PathWidget({ field, workflowId, node, onChange, plain }: WidgetProps) {
-    const take = async (path: string) => {
-      await backend.grantChosenPath(workflowId, node, field.key, path);
-      onChange(path);
-    };
-    return (
-      <PathChooser kind={kind} current={field.text} onChosen={take}>
-        {plain}
-      </PathChooser>
-    );
+export function PathWidget({ field, workflowId, node, onChange, plain }: WidgetProps) {
+  const name = field.widget.type === "named" ? field.widget.name : null;
+  const take = async (path: string) => {
+    await backend.grantChosenPath(workflowId, node, field.key, path);
+    onChange(path);
   };
+  return (
+    <PathChooser kind={isPathKind(name) ? name : "file"} current={field.text} onChosen={take}>
+      {plain}
+    </PathChooser>
+  );
 }

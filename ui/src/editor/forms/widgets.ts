@@ -3,7 +3,7 @@ import type { Edit, Field } from "../../backend";
 import { ModelWidget, ToolServerWidget } from "../../models/widgets";
 import { ColumnsWidget } from "../../pickers/ColumnWidgets";
 import { CurlWidget } from "../../pickers/CurlWidget";
-import { pathWidget } from "../../pickers/PathWidget";
+import { PathWidget } from "../../pickers/PathWidget";
 import { RulesWidget } from "../../pickers/RulesWidget";
 import { ScheduleWidget, TimeZoneWidget } from "../../triggers/widgets";
 import { SecretWidget } from "../../trust/SecretWidget";
@@ -29,9 +29,9 @@ export interface WidgetProps {
 export const widgets: Record<string, ComponentType<WidgetProps>> = {
   columns: ColumnsWidget,
   curl: CurlWidget,
-  file: pathWidget("file"),
-  folder: pathWidget("folder"),
-  new_file: pathWidget("new_file"),
+  file: PathWidget,
+  folder: PathWidget,
+  new_file: PathWidget,
   rules: RulesWidget,
   schedule: ScheduleWidget,
   secret: SecretWidget,
