@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use tauri::ipc::Channel;
-use tauri::menu::{IsMenuItem, Menu, MenuEvent, MenuItem, PredefinedMenuItem, Submenu};
+use tauri::menu::{IsMenuItem, Menu, MenuEvent, MenuItem, MenuItemKind, PredefinedMenuItem, Submenu};
 use tauri::{AppHandle, DragDropEvent, Manager, Window, WindowEvent, Wry};
 
 /// Tells the menu bar's items from those of any other menu.
@@ -66,6 +66,12 @@ pub fn listen_to_shell(shell: tauri::State<'_, Shell>, events: Channel<ShellEven
     *shell.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(events);
 }
 
+#[tauri::command]
+#[specta::specta]
+pub fn quit(app: AppHandle) {
+    app.exit(0);
+}
+
 /// So that the title bar and the menus match the page. `None` follows the system.
 #[tauri::command]
 #[specta::specta]
@@ -89,12 +95,33 @@ fn show(app: &AppHandle, menus: &[MenuEntry]) -> tauri::Result<()> {
     let shown =
         shown.iter().filter_map(|item| item.as_submenu()).filter(|menu| menu.id().as_ref().starts_with(COMMAND_PREFIX));
     for (menu, wanted) in shown.zip(menus) {
-        if let MenuEntry::Submenu { entries, .. } = wanted {
+        if let MenuEntry::Submenu { entries, .. } = wanted
+            && !enable_as(menu, entries)?
+        {
             while menu.remove_at(0)?.is_some() {}
             entries.iter().try_for_each(|entry| menu.append(&*item(app, entry)?))?;
         }
     }
     Ok(())
+}
+
+/// Tells whether the menu has these very entries, so that no more was needed. It may be open, and keeps its place.
+fn enable_as(menu: &Submenu<Wry>, entries: &[MenuEntry]) -> tauri::Result<bool> {
+    let items = menu.items()?;
+    for (item, entry) in items.iter().zip(entries) {
+        let is_same = match (item, entry) {
+            (MenuItemKind::MenuItem(item), MenuEntry::Command { id, enabled, .. }) => {
+                item.set_enabled(*enabled)?;
+                item.id().as_ref().strip_prefix(COMMAND_PREFIX) == Some(id)
+            }
+            (MenuItemKind::Submenu(inner), MenuEntry::Submenu { entries, .. }) => enable_as(inner, entries)?,
+            (item, _) => matches!(item, MenuItemKind::Predefined(_)),
+        };
+        if !is_same {
+            return Ok(false);
+        }
+    }
+    Ok(items.len() == entries.len())
 }
 
 fn new_bar(app: &AppHandle, menus: &[MenuEntry]) -> tauri::Result<Menu<Wry>> {

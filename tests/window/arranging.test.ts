@@ -81,7 +81,7 @@ test("a box selects nodes, which are aligned, tidied and drawn to each other whe
   const title = `${node("text_output.1")} h3`;
   const start = await page.pointOf(title);
   await page.drag(title, { x: start.x + 4, y: start.y + 100 }, () => page.find(".guide"));
-  await expect.poll(async () => (await placeOf(page, "text_output.1")).y).toBeGreaterThan(280);
+  await expect.poll(async () => (await placeOf(page, "text_output.1")).y).toBeGreaterThan(300);
   expect((await placeOf(page, "text_output.1")).x).toBe(320);
 });
 
@@ -159,6 +159,17 @@ test("a large workflow is painted: its nodes are found, dragged and edited, and 
   await page.click({ x: 230, y: 70 });
   await page.press(Key.CONTROL, "a");
   await page.find({ css: `${SIDE_PANEL} h3`, text: "441 nodes and 0 wires" });
+
+  // From afar the node under the pointer becomes an element, and the whole selection follows it.
+  const middle = await page.pointOf(".canvas");
+  await page.driver
+    .actions()
+    .move({ x: middle.x, y: middle.y - 24, duration: 0 })
+    .perform();
+  await page.drag("[data-node]", { x: middle.x, y: middle.y + 40 });
+  await page.press(Key.CONTROL, "f");
+  await pickByName(page, "text_output.0");
+  await expect.poll(async () => (await placeOf(page, "text_output.0")).y).toBeGreaterThan(100);
 });
 
 test("a workflow whose drawing exceeds a megabyte arrives in smaller messages", async ({ desktop }) => {

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { Key } from "selenium-webdriver";
 import { expect } from "vitest";
 import type { Desktop } from "./support/desktop";
@@ -17,7 +17,7 @@ import {
   watchMessages,
 } from "./support/editor";
 import { test } from "./support/fixtures";
-import { open, step } from "./support/flows";
+import { flowText, open, step } from "./support/flows";
 import { button, DIALOG, labelled } from "./support/page";
 
 const LONG_ID = "7615917337495251231";
@@ -53,7 +53,7 @@ test("a run to one node is pinned, so that later runs do not call it, and edits 
       ["http_request.1:json", "data_mapper.1:x"],
       ["data_mapper.1:y", "text_output.1:text"],
     ],
-    outputs: { id: "data_mapper.1:y" },
+    outputs: { id: "text_output.1:text" },
   });
   await selectNode(page, "http_request.1");
   await page.click(button("Run to here", SIDE_PANEL));
@@ -213,4 +213,17 @@ test("a large value is read as a table, a tree and text, searched, and exported 
   await page.find('[data-pointer="/29000/who/name"]');
   expect(await page.text('[data-pointer="/29000/n"] .scalar')).toBe(LONG_ID);
   expect(await largest()).toBeLessThan(100_000);
+});
+
+test("a workflow that is run for each item shows how many are done", async ({ desktop, serve }) => {
+  let calls = 0;
+  const origin = await serve((_, response) => void (++calls <= 2 && response.end("ok")));
+  const called = JSON.parse(flowText({ nodes: [step("http_request.1", { url: origin, timeout: 600 })] }));
+  writeFileSync(desktop.path("fetch.flow.json"), JSON.stringify({ ...called, id: "fetch" }));
+  const each = { workflow_id: "fetch", items: [{}, {}, {}, {}, {}], input_name: "", concurrency: 1 };
+  const page = await openReaching(desktop, origin, { nodes: [step("run_for_each.1", each)] });
+  await run(page);
+  await expect
+    .poll(() => page.texts(`${node("run_for_each.1")} .loop-meter p`))
+    .toEqual([expect.stringMatching(/^2 of 5about/)]);
 });

@@ -94,18 +94,18 @@ test("the menu bar's items and keys reach the app, and it lists the recent files
       "the window",
       () => desktop.xdotool("search", "--onlyvisible", "--name", "Runnel$").split("\n")[0],
     );
-    desktop.xdotool("windowfocus", "--sync", window, "key", "--delay", "120", ...names);
+    desktop.xdotool("windowfocus", "--sync", window, "key", "--delay", "250", ...names);
   };
   await until("the title", () => desktop.xdotool("search", "--name", "^Test . Runnel$"));
   await keys("ctrl+s");
   await page.find({ css: `${TOP_BAR} .pill`, text: "Saved · version 1" });
 
   // File, New workflow.
-  await keys("F10", "Return");
+  await keys("F10", "Down", "Return");
   await page.find({ css: "h1", text: "Untitled workflow" });
   await until("the title", () => desktop.xdotool("search", "--name", "^Untitled workflow"));
   // File, Open recent, and the first there.
-  await keys("F10", "Down", "Down", "Right", "Return");
+  await keys("F10", "Down", "Down", "Down", "Right", "Return");
   await page.find(node("text_output.1"));
 
   await page.click(button("Back to the library"));

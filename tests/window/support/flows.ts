@@ -26,7 +26,7 @@ export function flowText({ nodes, wires = [], outputs = {}, columns = 2 }: Flow)
   });
   const placed = nodes.map((node, at) => ({
     ...node,
-    position: { x: (at % columns) * 320, y: Math.floor(at / columns) * 220 },
+    position: { x: (at % columns) * 320, y: Math.floor(at / columns) * 240 },
   }));
   const flow = { id: "test", name: "Test", nodes: placed, edges, interface: { outputs: declared } };
   return `${JSON.stringify(flow, null, 2)}\n`;

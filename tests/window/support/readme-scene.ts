@@ -1,5 +1,5 @@
 import { Desktop } from "./desktop";
-import { run, runEnded, shownValue } from "./editor";
+import { run, runEnded, selectNode, shownValue } from "./editor";
 import { button } from "./page";
 
 /** The README's picture: a bundled example, just after a run. */
@@ -9,9 +9,13 @@ export async function photograph(file: string) {
     const page = await desktop.launch();
     await page.click(button("Open Ticket router"));
     await page.click(button("Node palette"));
-    await page.click(button("Fit to the window"));
     await run(page, {});
     await page.find(`${runEnded("completed")} ${shownValue("output", "reply")}`);
+    await page.click(button("Timeline"));
+    await page.pointOf(".waterfall .bar");
+    await page.click(button("Fit to the window"));
+    await selectNode(page, "data_mapper.1");
+    await page.find(shownValue("output", "topic"));
     await desktop.screenshot(file);
   } finally {
     await desktop.close();

@@ -8,7 +8,7 @@ import { addNote, pickNextNode, pickWire } from "../editor/adding";
 import { openCalled } from "../editor/calls";
 import { actualSize, fit, focusCanvas, zoomIn, zoomOut } from "../editor/canvas/view";
 import { copy, cut, duplicate, paste } from "../editor/clipboard";
-import { jumpTo, redo, removeSelected, select, undo } from "../editor/edits";
+import { inTurn, jumpTo, redo, removeSelected, select, undo } from "../editor/edits";
 import { align, distribute, tidy } from "../editor/layout";
 import { chosenNode, findNode, openCanvasMenu, pickOwnWire } from "../editor/navigating";
 import { chooseAndOpenFile, closeEditor, openNew } from "../editor/open";
@@ -108,6 +108,8 @@ const table = {
     when: inEditor,
     run: () => closeEditor("workflows"),
   },
+
+  quit: { title: "Quit", icon: "exit-to-app", keys: ["mod+q"], scope: "fieldsToo", run: () => inTurn(backend.quit) },
 
   undo: { title: "Undo", icon: "undo", keys: ["mod+z"], scope: "fieldsToo", when: editing, run: () => undo() },
   redo: {
@@ -355,11 +357,7 @@ export const commandIds = Object.keys(table) as CommandId[];
 
 /** The menu bar. A line parts each group from the next. */
 export const menus: Record<string, CommandId[][]> = {
-  File: [
-    ["new", "open"],
-    ["save", "saveAs", "export", "reload"],
-    ["versions", "library"],
-  ],
+  File: [["new", "open"], ["save", "saveAs", "export", "reload"], ["versions", "library"], ["quit"]],
   Edit: [
     ["undo", "redo"],
     ["cut", "copy", "paste", "duplicate", "delete"],

@@ -8,8 +8,9 @@ import { type CommandId, commandIds, commands, isAvailable } from "./commands";
 const FIELDS = "input, textarea, select, [contenteditable]";
 
 export const isInDialog = () => document.querySelector("[role=dialog], [role=menu]") !== null;
-const isInField = () => document.activeElement?.closest(FIELDS) != null;
-const isOnCanvas = () => document.activeElement === document.body || document.activeElement === canvasElement();
+const isInField = (at: EventTarget | null = document.activeElement) =>
+  at instanceof Element && at.closest(FIELDS) !== null;
+const isCanvas = (at: EventTarget | null) => at === document.body || at === canvasElement();
 
 /** A field that stores its text on leaving does so first. */
 export function performFromKeys(id: CommandId) {
@@ -27,19 +28,23 @@ function keysOf({ key, code, ctrlKey, metaKey, shiftKey }: KeyboardEvent): strin
 }
 
 function onKeyDown(event: KeyboardEvent) {
-  if (event.defaultPrevented || event.isComposing || isInDialog() || (event.altKey && event.key.length > 1)) return;
-  if (event.key.startsWith("Arrow") && isOnCanvas() && useApp.getState().screen?.type === "editor") {
+  // Alt is the system's, except where a layout needs it for a sign.
+  const isSystems = event.altKey && /^\w/.test(event.key);
+  if (event.defaultPrevented || event.isComposing || isInDialog() || isSystems) return;
+  // By where the key was pressed, since a field may have let the focus go on this very key.
+  const isOnCanvas = isCanvas(event.target);
+  if (event.key.startsWith("Arrow") && isOnCanvas && useApp.getState().screen?.type === "editor") {
     event.preventDefault();
     return onArrow(event);
   }
   const keys = keysOf(event);
   const applies = (id: CommandId) => {
     const { scope, keys: own } = commands[id];
-    const isHere = scope === "fieldsToo" || (scope === "canvas" ? isOnCanvas() : !isInField());
+    const isHere = scope === "fieldsToo" || (scope === "canvas" ? isOnCanvas : !isInField(event.target));
     return own?.includes(keys) && isHere && isAvailable(id);
   };
   const id = commandIds.find(applies);
-  const copiesText = id === "copy" && !isOnCanvas() && getSelection()?.isCollapsed === false;
+  const copiesText = id === "copy" && !isOnCanvas && getSelection()?.isCollapsed === false;
   // Only the system's own paste event may read the clipboard unasked.
   if (id === undefined || id === "paste" || copiesText) return;
   event.preventDefault();

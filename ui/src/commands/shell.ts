@@ -58,7 +58,7 @@ const sent = { menus: "", window: "", recentFor: "", recentFiles: [] as string[]
 async function tellShell() {
   const { name, path } = useEditor.getState().header;
   const [{ chosen }, inEditor] = [useTheme.getState(), useApp.getState().screen?.type === "editor"];
-  const dress = [inEditor ? `${name} – Runnel` : "Runnel", chosen === "system" ? null : chosen === "dark"] as const;
+  const dress = [inEditor ? `${name} - Runnel` : "Runnel", chosen === "system" ? null : chosen === "dark"] as const;
   if (sent.window !== JSON.stringify(dress)) {
     sent.window = JSON.stringify(dress);
     await backend.dressWindow(...dress);

@@ -49,6 +49,9 @@ function Sentence({ message, place }: { message: string; place: string }) {
   );
 }
 
+/** The list is drawn again after every edit. */
+const MOST_LISTED = 100;
+
 /** Each row jumps to where its problem is. */
 export function ProblemList({ problems }: { problems: Problem[] }) {
   const graph = useEditor((state) => state.graph);
@@ -58,7 +61,7 @@ export function ProblemList({ problems }: { problems: Problem[] }) {
   };
   return (
     <ul className="problems">
-      {keyed(problems).map(({ problem, key }) => (
+      {keyed(problems.slice(0, MOST_LISTED)).map(({ problem, key }) => (
         <li key={key} className="row" data-tone={toneOfOne(problem)} data-code={problem.code}>
           <button type="button" className="grow" onClick={() => jump(problem.place)}>
             <Icon name={toneIcons[toneOfOne(problem)]} className="toned" />
@@ -69,6 +72,7 @@ export function ProblemList({ problems }: { problems: Problem[] }) {
           <FixButton problem={problem} />
         </li>
       ))}
+      {problems.length > MOST_LISTED && <li className="hint more">And {problems.length - MOST_LISTED} more.</li>}
     </ul>
   );
 }

@@ -83,8 +83,16 @@ function DraftActions() {
         <span className="grow">Search commands</span>
         <kbd>{keysLabel("commands")}</kbd>
       </button>
-      <CommandButton command="undo" title={withKeys("undo", `Undo: ${header.undo}`)} disabled={!header.undo} />
-      <CommandButton command="redo" title={withKeys("redo", `Redo: ${header.redo}`)} disabled={!header.redo} />
+      <CommandButton
+        command="undo"
+        title={withKeys("undo", `Undo: ${header.undo ?? "nothing"}`)}
+        disabled={!header.undo}
+      />
+      <CommandButton
+        command="redo"
+        title={withKeys("redo", `Redo: ${header.redo ?? "nothing"}`)}
+        disabled={!header.redo}
+      />
       <span className="divider" />
       <CommandButton command="palette" aria-pressed={paletteOpen} />
       <CommandButton command="sidePanel" aria-pressed={sideOpen} />

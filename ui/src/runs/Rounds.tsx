@@ -1,4 +1,4 @@
-import { useCallback } from "react";
+import { useCallback, useState } from "react";
 import { useLoaded } from "../app/useLoaded";
 import { backend } from "../backend";
 import { Button, IconButton } from "../kit/Button";
@@ -19,6 +19,7 @@ export function Rounds({ runId, node, number, total }: RoundsProps) {
     useCallback(() => backend.failedExecutions(runId, node), [runId, node]),
     useRunPulse(),
   );
+  const [typed, setTyped] = useState<string | null>(null);
   const go = (to: number) => Number.isInteger(to) && chooseExecution(node, Math.min(total - 1, Math.max(0, to)));
   const nextFailed = failed.find((other) => other > number) ?? failed[0];
   return (
@@ -26,12 +27,17 @@ export function Rounds({ runId, node, number, total }: RoundsProps) {
       <div className="row">
         <span>Execution</span>
         <input
-          key={number}
           className="input"
           aria-label="Execution"
           inputMode="numeric"
-          defaultValue={number + 1}
-          onKeyDown={({ key, currentTarget }) => key === "Enter" && go(Number(currentTarget.value) - 1)}
+          value={typed ?? number + 1}
+          onChange={({ target }) => setTyped(target.value)}
+          onBlur={() => setTyped(null)}
+          onKeyDown={({ key }) => {
+            if (key !== "Enter" || typed === null) return;
+            go(Number(typed) - 1);
+            setTyped(null);
+          }}
         />
         <span className="grow">of {total.toLocaleString("en")}</span>
         <IconButton small icon="chevron-left" label="Earlier" disabled={number === 0} onClick={() => go(number - 1)} />

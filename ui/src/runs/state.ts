@@ -116,7 +116,7 @@ function showProgress({ run, nodes }: RunProgress, isWhole: boolean) {
 }
 
 async function followLoops(runId: string, goesOn: () => boolean) {
-  const hasLoop = () => [...shownGraph().nodes.values()].some(({ kind }) => kind === "loop");
+  const hasLoop = () => [...shownGraph().nodes.values()].some(({ kind }) => kind === "loop" || kind === "call");
   for (await pause(); goesOn(); await pause()) {
     const loops = hasLoop() ? await backend.loopProgress(runId).catch(() => []) : [];
     const isNews = JSON.stringify(loops) !== JSON.stringify([...useRun.getState().loops.values()]);

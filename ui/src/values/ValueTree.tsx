@@ -60,8 +60,8 @@ function Entry({
         >
           <Icon name={open ? "chevron-down" : "chevron-right"} className={unfolds ? "muted" : "blank"} />
           <code className="key">{key}</code>
-          <span className="hint">{sizeText(entry)}</span>
           {!open && <code className={`truncate ${kind}`}>{kind === "text" ? `"${preview}"` : preview}</code>}
+          <span className="hint">{sizeText(entry)}</span>
         </button>
         {unfolds && (
           <IconButton

@@ -64,7 +64,7 @@ export const StepCard = memo(
           {change && <ChangePill kind={change} />}
           {isStale ? <StaleMark /> : progress && <StatusBadge progress={progress} />}
         </div>
-        {kind === "loop" && <LoopMeter node={key} />}
+        {(kind === "loop" || kind === "call") && <LoopMeter node={key} />}
         {isChosen && <PortActions node={key} />}
       </div>
     );

@@ -44,6 +44,8 @@ export function onMouseDown(event: MouseEvent) {
 }
 
 export function onPointerMove(event: MouseEvent) {
+  // The canvas's menu is its child in React, and what is chosen there belongs where it was opened.
+  if (!isOnPane(event)) return;
   notePointer(screenPoint(event));
   const { moving, dragging, hovered } = useCanvas.getState();
   if (moving || dragging || event.buttons !== 0 || zoom() >= FAR_ZOOM || !isPainted(shownGraph())) return;

@@ -1,15 +1,19 @@
 //! A run's loops: how far they are, and what happened in one round.
 
-use runnel_engine::{OutputKey, Record, Recorded, ValueRef};
+use runnel_engine::{NodeState, OutputKey, Record, Recorded, ValueRef};
+use runnel_model::Direction;
+use runnel_model::calls::PROCESSOR_PREFIX;
+use runnel_store::runs;
 use serde::Serialize;
 use specta::Type;
 
 use super::progress::millis;
 use super::recording::Recording;
-use super::views::{NodeProgress, NodeStatus};
+use super::views::{NodeProgress, NodeStatus, ValueAddress};
 use crate::{Result, Service};
 
 const MOST_FAILURES: usize = 10_000;
+const ITEMS: &str = "items";
 
 /// A loop over a list that is under way.
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -37,12 +41,33 @@ pub struct RoundStep {
     pub execution: Option<u32>,
 }
 
+/// A node that is calling a workflow once for each of its items.
+struct Batch {
+    items: ValueAddress,
+    callee: String,
+    started_at: f64,
+}
+
 impl Service {
     pub fn loop_progress(&self, run_id: &str) -> Result<Vec<LoopProgress>> {
-        self.with_recording(run_id, |run| {
-            let heads: Vec<_> = (0..run.plan.nodes.len()).filter(|node| run.plan.type_of(*node).iterates).collect();
-            heads.into_iter().filter_map(|head| run.loop_progress(head).transpose()).collect()
-        })
+        let (mut loops, batches) = self.with_recording(run_id, |run| {
+            let (mut loops, mut batches) = (Vec::new(), Vec::new());
+            for node in 0..run.plan.nodes.len() {
+                if run.plan.type_of(node).iterates {
+                    loops.extend(run.loop_progress(node)?);
+                }
+                batches.extend(run.batch(node)?);
+            }
+            Ok((loops, batches))
+        })?;
+        for Batch { items, callee, started_at } in batches {
+            let total = self.value_page(&items, 0)?.length;
+            let done = self.store.read(|db| runs::ended_calls(db, run_id, &callee, started_at as i64))?.min(total);
+            let taken = jiff::Timestamp::now().as_millisecond() as f64 - started_at;
+            let left_ms = (done > 0).then(|| taken / f64::from(done) * f64::from(total - done));
+            loops.push(LoopProgress { node_id: items.node_id, done, total, left_ms });
+        }
+        Ok(loops)
     }
 
     /// The round in which the node had that execution. `None` for a node outside every loop.
@@ -88,7 +113,7 @@ impl Recording<'_> {
             Some(total) => total,
             // The node hides its count.
             None => {
-                let items = self.inputs(&newest)?.into_iter().find(|(port, ..)| port == "items");
+                let items = self.inputs(&newest)?.into_iter().find(|(port, ..)| port == ITEMS);
                 items.and_then(|(.., items)| items.as_array().map(Vec::len)).unwrap_or(1) as u32
             }
         };
@@ -96,6 +121,29 @@ impl Recording<'_> {
         let pace = first.map(|(first, _)| millis(newest.started.saturating_sub(first.started)) / f64::from(done));
         let left_ms = pace.map(|pace| pace * f64::from(total.saturating_sub(done)));
         Ok((done < total).then(|| LoopProgress { node_id: self.plan.nodes[head].id.clone(), done, total, left_ms }))
+    }
+
+    fn batch(&mut self, node: usize) -> Result<Option<Batch>> {
+        let (plan, tally) = (self.plan.clone(), self.directory.get(node).unwrap_or_default());
+        // A workflow as a node may have an input of that name too, and is called once.
+        let takes_items = plan.nodes[node].parameters.names().iter().any(|name| name == ITEMS)
+            && !plan.type_of(node).processor.starts_with(PROCESSOR_PREFIX);
+        let is_under_way = matches!(tally.state, NodeState::Running | NodeState::Interrupted);
+        let Some(callee) = plan.nodes[node].callee.clone().filter(|_| takes_items && is_under_way) else {
+            return Ok(None);
+        };
+        Ok(self.execution(node, tally.executions)?.map(|(execution, _)| Batch {
+            items: ValueAddress {
+                run_id: self.summary.run_id.clone(),
+                node_id: plan.nodes[node].id.clone(),
+                execution: execution.number,
+                direction: Direction::Input,
+                port: ITEMS.to_owned(),
+                pointer: String::new(),
+            },
+            callee,
+            started_at: self.summary.started_at + millis(execution.started).floor(),
+        }))
     }
 
     fn rounds_of(&mut self, node: usize, number: u32) -> Result<Option<Vec<u32>>> {

@@ -1,5 +1,6 @@
 //! Runs: their plans, their summaries, their journals and their questions.
 
+mod batches;
 mod chunk;
 mod journal;
 mod launches;
@@ -11,6 +12,7 @@ pub mod snapshots;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde_json::Value;
 
+pub use batches::ended_calls;
 pub use chunk::{Chunk, JOURNAL_VERSION};
 pub use journal::{Journal, fold};
 pub use launches::{Frozen, NewRun, StoredPlan, add_grants, create, each_call, frozen, settings};
