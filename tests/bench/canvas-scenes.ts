@@ -68,7 +68,20 @@ const GESTURE = `
   send("up", 0);
   return times.slice(1).map((time, index) => time - times[index]);`;
 
-/** Zooms as the wheel does, about the first mapper of the middle. */
+/** One turn of the wheel a frame, from 100% out to a tenth of that and back. */
+const WHEEL = `
+  const [frames] = parameters;
+  const box = $(".canvas").getBoundingClientRect();
+  const at = { clientX: box.x + box.width / 2, clientY: box.y + box.height / 2 };
+  const times = [await frame()];
+  for (let step = 0; step < frames; step++) {
+    const deltaY = ((step < frames / 2 ? 1 : -1) * Math.log2(10)) / 0.002 / (frames / 2);
+    $(".react-flow__pane").dispatchEvent(new WheelEvent("wheel", { ...at, deltaY, view: window, bubbles: true, cancelable: true }));
+    times.push(await frame());
+  }
+  return times.slice(1).map((time, index) => time - times[index]);`;
+
+/** Fits the workflow, and then zooms about its middle as the wheel does. */
 const ZOOM = `
   const [wanted] = parameters;
   $("[aria-label='Fit to the window']").click();
@@ -81,24 +94,24 @@ const ZOOM = `
 
 async function gestures(desktop: Desktop, page: Page, middle: string) {
   const costs = new Map<string, { frame: number; slow: number; cpu: number }>();
-  const time = async (name: string, css: string, radius: number) => {
+  const time = async (name: string, zoom: number | null, gesture: string, ...parameters: unknown[]) => {
     const trials = [];
     while (trials.length < REPEATS) {
+      // Zooming anew throws away what the last trial painted.
+      if (zoom !== null) await inPage(page, ZOOM, zoom);
       await setTimeout(500);
       const before = pageCpuMs(desktop);
-      const frames = (await inPage<number[]>(page, GESTURE, css, radius, FRAMES)).toSorted((a, b) => a - b);
+      const frames = (await inPage<number[]>(page, gesture, ...parameters, FRAMES)).toSorted((a, b) => a - b);
       const frame = frames.reduce((sum, each) => sum + each) / FRAMES;
       trials.push({ frame, slow: frames[Math.floor(FRAMES * 0.95)], cpu: (pageCpuMs(desktop) - before) / FRAMES });
     }
     const of = (key: "frame" | "slow" | "cpu") => median(trials.map((trial) => trial[key]));
     costs.set(name, { frame: of("frame"), slow: of("slow"), cpu: of("cpu") });
   };
-  for (const zoom of ZOOMS) {
-    await inPage(page, ZOOM, zoom);
-    await time(`pan at ${zoom * 100}%`, ".react-flow__pane", 160);
-  }
+  for (const zoom of ZOOMS) await time(`pan at ${zoom * 100}%`, zoom, GESTURE, ".react-flow__pane", 240);
+  await time("zoom out and in", 1, WHEEL);
   await page.click(`${node(middle)} h3`);
-  await time("drag a node", `${node(middle)} h3`, 50);
+  await time("drag a node", null, GESTURE, `${node(middle)} h3`, 50);
   await page.click(button("Fit to the window"));
   return costs;
 }
@@ -171,10 +184,16 @@ async function measureEdits(desktop: Desktop, origin: URL) {
   await page.click(`${node("data_mapper.247")} h3`);
   await page.click(".side-panel .cm-content");
   // Each key breaks the expression or mends it, and is timed until its node shows that.
-  const keys = await inPage<{ times: number[]; touched: number }>(
+  const keys = await inPage<{ times: number[]; answers: number[]; touched: number }>(
     page,
     `
-    const [times, touched] = [[], new Set()];
+    const [times, answers, touched, plain] = [[], [], new Set(), window.fetch];
+    window.fetch = async (url, request) => {
+      const began = performance.now();
+      const answer = await plain(url, request);
+      if (url.endsWith("/edit")) answers.push(performance.now() - began);
+      return answer;
+    };
     const note = ({ target }) => touched.add((target.closest ? target : target.parentElement).closest(".react-flow__node"));
     new MutationObserver((changes) => changes.forEach(note)).observe($(".react-flow__nodes"), { subtree: true, attributes: true, childList: true, characterData: true });
     for (let key = 0; key < 20; key++) {
@@ -186,10 +205,12 @@ async function measureEdits(desktop: Desktop, origin: URL) {
       await shown;
       times.push(performance.now() - began);
     }
-    return { times, touched: touched.size };`,
+    return { times, answers, touched: touched.size };`,
   );
   console.table({
     "open 500 nodes, ms": Math.round(median(opens)),
+    "from an edit to its problems, median ms": Math.round(median(keys.answers)),
+    "the slowest of 20 edits, ms": Math.round(Math.max(...keys.answers)),
     "from a key to its problem on the node, median ms": Math.round(median(keys.times)),
     "the slowest of 20 keys, ms": Math.round(Math.max(...keys.times)),
     "nodes that those keys drew again": keys.touched,

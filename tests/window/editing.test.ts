@@ -17,7 +17,7 @@ import {
 } from "./support/editor";
 import { test } from "./support/fixtures";
 import { open, step } from "./support/flows";
-import { button, DIALOG, labelled } from "./support/page";
+import { button, DIALOG, labelled, menuItem } from "./support/page";
 
 test("dynamic ports, branches and hidden ports are made in the form, and a rename keeps its wire", async ({
   desktop,
@@ -153,4 +153,37 @@ test("nodes added from the palette without a drag are in view, and cover no othe
   for (const key of await page.read<string[]>("[data-node]", "found.map((node) => node.dataset.node)")) {
     await selectNode(page, key);
   }
+});
+
+test("inputs and outputs are declared, named and removed in the workflow's panel", async ({ desktop }) => {
+  const page = await open(desktop, { nodes: [step("text_input.1", {}, "Ticket")] });
+  await page.click(button("Add input", SIDE_PANEL));
+  await page.click(menuItem("Ticket › Input"));
+  await page.type(labelled("Name of the input"), "The Ticket");
+  await page.click(button('Rename it to "the_ticket"', SIDE_PANEL));
+  await page.click(labelled("Required"));
+  await page.click(button("Add output", SIDE_PANEL));
+  await page.click(menuItem("Ticket › Text"));
+  await page.find(button("Comes from Ticket › Text"));
+
+  await run(page, { the_ticket: "7615917337495251231" });
+  expect(await page.text(`${runEnded("completed")} ${shownValue("output", "text")}`)).toBe("7615917337495251231");
+  await showTab(page, "Settings");
+  await page.click(button("Remove the input the_ticket"));
+  await page.gone('[data-declared="input:0"]');
+});
+
+test("an invalid edit that was shown is there after the app is killed, and can be undone", async ({ desktop }) => {
+  let page = await open(desktop, { nodes: [step("prompt_template.1", { template: "Hello" })] });
+  await selectNode(page, "prompt_template.1");
+  await page.type(labelled("Template"), "Hello {{ half");
+  const summary = () => page.texts(`${node("prompt_template.1")} .summary`);
+  await expect.poll(summary).toEqual(["Hello {{ half"]);
+
+  page = await desktop.launch();
+  await page.click(button("Open Test"));
+  await page.find(`${node("prompt_template.1")}[data-problem=error]`);
+  expect(await summary()).toEqual(["Hello {{ half"]);
+  await page.click(button("Undo"));
+  await expect.poll(summary).toEqual(["Hello"]);
 });

@@ -31,7 +31,6 @@ test("choosing a file grants it, and its columns are picked from a list before a
   await page.painted();
   await page.choose(labelled("Test", "[data-rule]"), "greater than");
   await page.type(labelled("Value", "[data-rule]"), "10");
-  await desktop.screenshot("/tmp/nodes/rules.png");
 
   await choose("write_table.1", "Choose where to save", kept);
   await page.choose(labelled("Columns"), "order_id");
@@ -52,7 +51,6 @@ test("a curl command fills the node, and its token stays out of the workflow", a
   await page.click(button("Fill", DIALOG));
   await page.gone(DIALOG);
   expect(await page.text('[data-field="url"] .message')).toContain("SHOP_TOKEN");
-  await desktop.screenshot("/tmp/nodes/curl.png");
   await page.click(button("Save"));
   const saved = await until(
     "the file",

@@ -9,11 +9,17 @@ const onCanvas = [
   ["Select one more", spelled("mod+click")],
 ];
 
+const columns = [
+  ["File", "Edit", "Help"],
+  ["On the canvas", "Node", "Arrange"],
+  ["Run", "View"],
+];
+
 export function ShortcutList({ onClose }: { onClose: () => void }) {
-  const groups = Object.entries(menus).map(([menu, ids]) => ({
-    menu,
-    rows: ids.flat().flatMap((id) => (commands[id].keys ? [[commands[id].title.replace("…", ""), keysLabel(id)]] : [])),
-  }));
+  const rowsOf = (title: string) =>
+    menus[title]
+      ?.flat()
+      .flatMap((id) => (commands[id].keys ? [[commands[id].title.replace("…", ""), keysLabel(id)]] : [])) ?? onCanvas;
   return (
     <Dialog
       wide
@@ -22,16 +28,20 @@ export function ShortcutList({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <div className="shortcuts">
-        {[...groups, { menu: "On the canvas", rows: onCanvas }].map(({ menu, rows }) => (
-          <section key={menu} aria-label={menu}>
-            <h3 className="eyebrow">{menu}</h3>
-            {rows.map(([title, keys]) => (
-              <p key={title} className="row">
-                <span className="grow truncate">{title}</span>
-                <kbd>{keys}</kbd>
-              </p>
+        {columns.map((titles) => (
+          <div key={`${titles}`} className="stack">
+            {titles.map((group) => (
+              <section key={group} aria-label={group}>
+                <h3 className="eyebrow">{group}</h3>
+                {rowsOf(group).map(([title, keys]) => (
+                  <p key={title} className="row">
+                    <span className="grow truncate">{title}</span>
+                    <kbd>{keys}</kbd>
+                  </p>
+                ))}
+              </section>
             ))}
-          </section>
+          </div>
         ))}
       </div>
     </Dialog>

@@ -15,6 +15,7 @@ import { useComparison } from "../versions/state";
 import { removeSelected } from "./edits";
 import { NodeSettings } from "./forms/NodeSettings";
 import { WorkflowSettings } from "./forms/WorkflowSettings";
+import { portName } from "./graph";
 import { ProblemCallouts } from "./Problems";
 import { onlyNode, useEditor } from "./state";
 import { useShownTabs } from "./useShownTabs";
@@ -107,13 +108,13 @@ function Settings() {
 }
 
 function WireSettings({ edge }: { edge: EdgeView }) {
-  const nodes = useEditor((state) => state.graph.nodes);
+  const graph = useEditor((state) => state.graph);
   const problems = useEditor((state) => state.problemsByEdge.get(edge.key));
   return (
     <Section title="Wire">
       <p className="selectable">
-        From <code>{edge.from.port}</code> of <strong>{nodes.get(edge.from.node)?.title}</strong> to{" "}
-        <code>{edge.to.port}</code> of <strong>{nodes.get(edge.to.node)?.title}</strong>.
+        From <strong>{portName(graph, "output", edge.from)}</strong> to{" "}
+        <strong>{portName(graph, "input", edge.to)}</strong>.
       </p>
       <ProblemCallouts problems={problems ?? []} />
       <Button icon="plus" onClick={() => perform("addNode")}>

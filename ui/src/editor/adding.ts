@@ -1,5 +1,6 @@
 // Adding nodes and wires by searching for them.
 import { attempt } from "../app/navigation";
+import { usePreferences } from "../app/preferences";
 import {
   backend,
   type Direction,
@@ -24,6 +25,10 @@ const roomNear = (wanted: Point) => freePlaceNear(wanted, [...editor().graph.nod
 
 async function add(...edits: Edit[]) {
   const added = await editTogether(...edits);
+  const used = edits.flatMap((each) => ("nodeType" in each ? [each.nodeType] : []));
+  usePreferences.setState(({ recentNodeTypes }) => ({
+    recentNodeTypes: [...new Set([...used, ...recentNodeTypes])].slice(0, 8),
+  }));
   reveal(added);
   return added;
 }
@@ -53,7 +58,13 @@ function choiceOf({ id, name, description, look, tags, category }: PaletteEntry,
 }
 
 export function nodeTypeChoices(near = placeOfInterest()): Choice[] {
-  return editor().palette.map((entry) => choiceOf(entry, () => addInView(entry.id, near)));
+  // What was used lately comes first, then the categories that are unfolded in the palette.
+  const { recentNodeTypes: recent, categories } = usePreferences.getState();
+  const rank = ({ id, category }: PaletteEntry) =>
+    recent.includes(id) ? recent.indexOf(id) : recent.length + Number(!categories.includes(category));
+  return editor()
+    .palette.toSorted((a, b) => rank(a) - rank(b))
+    .map((entry) => choiceOf(entry, () => addInView(entry.id, near)));
 }
 
 function pickFitting(prompt: string, ends: [Direction, PortRef][], run: (nodeType: string) => unknown) {

@@ -1,4 +1,4 @@
-import type { Canvas, EdgeView, LoopView, NodeView } from "../backend";
+import type { Canvas, Direction, EdgeView, LoopView, NodeView, PortRef } from "../backend";
 
 /** Nodes and edges by key. An entry that an edit left alone stays the same object, so it is not drawn again. */
 export interface Graph {
@@ -27,4 +27,11 @@ export function updatedGraph(graph: Graph, changed: Canvas, removedNodes: string
 
 export function graphOf(canvas: Canvas): Graph {
   return updatedGraph(emptyGraph, canvas, [], []);
+}
+
+/** As the canvas names them, such as "Ticket › Text". */
+export function portName({ nodes }: Graph, side: Direction, { node: key, port }: PortRef): string {
+  const node = nodes.get(key);
+  const view = (side === "input" ? node?.inputs : node?.outputs)?.find(({ id }) => id === port);
+  return `${node?.title ?? key} › ${view?.name ?? port}`;
 }

@@ -8,6 +8,7 @@ import { useCanvas } from "./canvas/state";
 import { onScreen, reveal, viewBox } from "./canvas/view";
 import { change, select } from "./edits";
 
+import { portName } from "./graph";
 import { onlyNode, selectionOf, useEditor } from "./state";
 
 const NUDGE = 16;
@@ -75,11 +76,11 @@ export function findNode() {
 }
 
 export function pickOwnWire(key: string) {
-  const { nodes, edges } = shownGraph();
-  const own = [...edges.values()].filter(({ from, to }) => from.node === key || to.node === key);
+  const graph = shownGraph();
+  const own = [...graph.edges.values()].filter(({ from, to }) => from.node === key || to.node === key);
   const choices = own.map(({ key: id, from, to }) => ({
     id,
-    title: `${nodes.get(from.node)?.title} › ${from.port}  →  ${nodes.get(to.node)?.title} › ${to.port}`,
+    title: `${portName(graph, "output", from)} → ${portName(graph, "input", to)}`,
     icon: from.node === key ? "export" : "import",
     run: () => select(selectionOf([], [id])),
   }));

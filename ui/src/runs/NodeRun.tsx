@@ -4,7 +4,7 @@ import { useLoaded } from "../app/useLoaded";
 import type { PortValue, PortView } from "../backend";
 import { backend, type Execution, type NodeProgress, type NodeView } from "../backend";
 import { duration } from "../kit/format";
-import { Callout, Empty, Message, Pill, Section } from "../kit/layout";
+import { Callout, Empty, FoldingSection, Message, Pill, Section } from "../kit/layout";
 import { FailureCallout } from "./FailureCallout";
 import { LoopMeter } from "./LoopMeter";
 import { PinCallout } from "./PinCallout";
@@ -83,23 +83,21 @@ function Report({ runId, node, progress }: { runId: string; node: NodeView; prog
 const MOST_LINES = 50;
 
 function Details({ execution: { inputs, outputs, log }, node }: { execution: Execution; node: NodeView }) {
-  const values = (title: string, shown: PortValue[], ports: PortView[]) =>
-    shown.length > 0 && (
-      <Section title={title}>
-        {shown.map((value) => (
-          <ValueView key={value.port} value={value} name={ports.find(({ id }) => id === value.port)?.name} />
-        ))}
-      </Section>
-    );
+  const views = (shown: PortValue[], ports: PortView[]) =>
+    shown.map((value) => (
+      <ValueView key={value.port} value={value} name={ports.find(({ id }) => id === value.port)?.name} />
+    ));
   // What arrived says more about a run than the settings, which are the same every time.
-  const arrived = ({ origin }: PortValue) => Number(origin?.kind === "wire" || origin?.kind === "launch");
+  const arrived = inputs.filter(({ origin }) => origin?.kind === "wire" || origin?.kind === "launch");
+  const settings = inputs.filter((input) => !arrived.includes(input));
   return (
     <>
-      {values("Outputs", outputs, node.outputs)}
-      {values(
-        "Inputs",
-        inputs.toSorted((a, b) => arrived(b) - arrived(a)),
-        node.inputs,
+      {outputs.length > 0 && <Section title="Outputs">{views(outputs, node.outputs)}</Section>}
+      {arrived.length > 0 && <Section title="Inputs">{views(arrived, node.inputs)}</Section>}
+      {settings.length > 0 && (
+        <FoldingSection title="Settings it ran with" opens={outputs.length + arrived.length === 0}>
+          {views(settings, node.inputs)}
+        </FoldingSection>
       )}
       {log.length > 0 && (
         <Section title="Log">

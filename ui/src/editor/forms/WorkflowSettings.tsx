@@ -5,6 +5,7 @@ import { Labelled, SwitchRow } from "../../kit/controls";
 import { Section } from "../../kit/layout";
 import { Menu, MenuItem } from "../../kit/Menu";
 import { change, edit, jumpTo } from "../edits";
+import { portName } from "../graph";
 import { FieldProblems, ProblemCallouts } from "../Problems";
 import { useEditor } from "../state";
 import { DraftText } from "./DraftText";
@@ -110,6 +111,7 @@ interface DeclaredRowProps {
 
 function DeclaredRow({ at, entry: { name, description, required, port }, problems }: DeclaredRowProps) {
   const title = useEditor((state) => state.graph.nodes.get(port?.node ?? "")?.title);
+  const end = useEditor((state) => port && portName(state.graph, at.side, port));
   const element = useJumpTarget(
     (place) => place.type === "declared" && place.side === at.side && place.index === at.index,
   );
@@ -132,7 +134,7 @@ function DeclaredRow({ at, entry: { name, description, required, port }, problem
           disabled={title === undefined}
           onClick={() => jumpTo({ type: "node", node: port.node, field: null, row: null })}
         >
-          {at.side === "input" ? "Goes to" : "Comes from"} {title ?? port.node} › {port.port}
+          {at.side === "input" ? "Goes to" : "Comes from"} {end}
         </button>
       )}
       {at.side === "input" && (
