@@ -11,6 +11,7 @@ import {
   type RunProgress,
   type RunSummary,
 } from "../backend";
+import { useCanvas } from "../editor/canvas/state";
 import { jumpTo, select } from "../editor/edits";
 import { type Graph, graphOf } from "../editor/graph";
 import { selectionOf, useEditor } from "../editor/state";
@@ -115,6 +116,24 @@ function showProgress({ run, nodes }: RunProgress, isWhole: boolean) {
   if (isNews || !sameRun) useRun.setState({ run: sameRun ? shown.run : run, nodes: next, lively: livelyNow() });
 }
 
+/** Hands progress on at once, except that during a gesture on the canvas it is gathered and handed on now and then. */
+function yieldingToGestures(show: (progress: RunProgress) => void): (progress: RunProgress) => void {
+  let gathered: RunProgress | null = null;
+  let shownAt = 0;
+  const flush = () => {
+    const { moving, dragging } = useCanvas.getState();
+    if ((moving || dragging) && performance.now() - shownAt < ASK_AGAIN_MS) return void setTimeout(flush, 50);
+    if (gathered) show(gathered);
+    [gathered, shownAt] = [null, performance.now()];
+  };
+  return ({ run, nodes }) => {
+    const isWaiting = gathered !== null;
+    const newest = new Map([...(gathered?.nodes ?? []), ...nodes].map((node) => [node.nodeId, node]));
+    gathered = { run, nodes: [...newest.values()] };
+    if (!isWaiting) flush();
+  };
+}
+
 async function followLoops(runId: string, goesOn: () => boolean) {
   const hasLoop = () => [...shownGraph().nodes.values()].some(({ kind }) => kind === "loop" || kind === "call");
   for (await pause(); goesOn(); await pause()) {
@@ -144,8 +163,8 @@ export function followRun(runId: string, pastGraph: Graph | null = null) {
     while (followed === ticket) {
       // A message can arrive after the answer, which is newer.
       let answered = false;
-      const updates = channel<RunProgress>(
-        (progress) => followed === ticket && !answered && showProgress(progress, false),
+      const updates = channel(
+        yieldingToGestures((progress) => followed === ticket && !answered && showProgress(progress, false)),
       );
       const progress = await backend.followRun(runId, updates);
       answered = true;
