@@ -1,8 +1,10 @@
 //! What the UI may ask for. Each command hands its arguments to the service and does nothing else.
 
 mod agents;
+mod api;
 mod authoring;
 mod customize;
+mod formats;
 mod inspector;
 mod parcels;
 mod pickers;
@@ -14,6 +16,7 @@ mod workflows;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use runnel_server::http::Switch;
 use runnel_service::triggers::Scheduler;
 use runnel_service::workflows::{Attendant, Workbench};
 use runnel_service::{Error, Service};
@@ -90,12 +93,18 @@ pub fn bindings() -> Builder<tauri::Wry> {
             inspector::run_round,
             inspector::failed_executions,
             parcels::next_part,
+            formats::list_formats,
+            formats::create_workflow_in,
+            formats::convert_workflow,
+            formats::setting_shape,
+            formats::open_as_task,
             pickers::column_picker,
             pickers::grant_chosen_path,
             pickers::paste_curl,
             crate::shell::listen_to_shell,
             crate::shell::dress_window,
             crate::shell::set_menus,
+            crate::shell::quit,
             agents::model_overview,
             agents::set_model_settings,
             agents::test_connection,
@@ -108,6 +117,10 @@ pub fn bindings() -> Builder<tauri::Wry> {
             agents::chat_messages,
             agents::chat_state,
             agents::delete_session,
+            api::api_overview,
+            api::set_api_settings,
+            api::add_token,
+            api::revoke_token,
             triggers::list_triggers,
             triggers::switch_trigger,
             triggers::preview_schedule,
@@ -158,6 +171,7 @@ pub struct Backend {
     /// If the data cannot be opened the window still opens, to say why.
     workbench: Answer<Arc<Workbench>>,
     attendant: Arc<Attendant>,
+    api: Answer<Arc<Switch>>,
     launch_file: Option<PathBuf>,
     parcels: Parcels,
 }
@@ -173,11 +187,14 @@ impl Backend {
             std::thread::spawn(move || Scheduler::default().keep_watch(watching.service(), report));
             std::thread::spawn(move || attendant.attend(workbench.service(), crate::notifications::announce));
         }
-        Self { workbench, attendant, launch_file, parcels: Parcels::default() }
+        let api = workbench.clone().map(|workbench| Arc::new(Switch::new(workbench)));
+        Self { workbench, attendant, api, launch_file, parcels: Parcels::default() }
     }
 
-    pub fn has_triggers_on(&self) -> bool {
-        self.workbench.as_ref().is_ok_and(|workbench| workbench.service().has_triggers_on().unwrap_or(false))
+    pub fn has_work_unattended(&self) -> bool {
+        let is_serving = self.api.as_ref().is_ok_and(|api| matches!(api.address(), Ok(Some(_))));
+        is_serving
+            || self.workbench.as_ref().is_ok_and(|workbench| workbench.service().has_triggers_on().unwrap_or(false))
     }
 
     /// The service blocks on the disk, which neither the window's thread nor Tauri's async ones may do.

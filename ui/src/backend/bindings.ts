@@ -72,6 +72,12 @@ export const commands = {
 	failedExecutions: (runId: string, node: string) => __TAURI_INVOKE<number[]>("failed_executions", { runId, node }),
 	/**  `None` after the last. */
 	nextPart: (parcel: number) => __TAURI_INVOKE<string | null>("next_part", { parcel }),
+	/**  Each of the other formats, with what one of its files is called. */
+	listFormats: () => __TAURI_INVOKE<([Format, string])[]>("list_formats"),
+	createWorkflowIn: (format: Format) => __TAURI_INVOKE<string>("create_workflow_in", { format }),
+	convertWorkflow: (id: string) => __TAURI_INVOKE<string>("convert_workflow", { id }),
+	settingShape: (id: string, node: string, key: string) => __TAURI_INVOKE<string>("setting_shape", { id, node, key }),
+	openAsTask: (path: string) => __TAURI_INVOKE<string>("open_as_task", { path }),
 	columnPicker: (id: string, node: string, key: string) => __TAURI_INVOKE<ColumnPicker>("column_picker", { id, node, key }),
 	grantChosenPath: (id: string, node: string, key: string, path: string) => __TAURI_INVOKE<null>("grant_chosen_path", { id, node, key, path }),
 	pasteCurl: (command: string) => __TAURI_INVOKE<PastedCurl>("paste_curl", { command }),
@@ -79,6 +85,7 @@ export const commands = {
 	/**  So that the title bar and the menus match the page. `None` follows the system. */
 	dressWindow: (title: string, dark: boolean | null) => __TAURI_INVOKE<null>("dress_window", { title, dark }),
 	setMenus: (menus: MenuEntry[]) => __TAURI_INVOKE<null>("set_menus", { menus }),
+	quit: () => __TAURI_INVOKE<void>("quit"),
 	modelOverview: () => __TAURI_INVOKE<ModelOverview>("model_overview"),
 	setModelSettings: (settings: ModelSettings) => __TAURI_INVOKE<null>("set_model_settings", { settings }),
 	testConnection: (connection: ModelConnection) => __TAURI_INVOKE<string>("test_connection", { connection }),
@@ -317,7 +324,9 @@ export type FieldGroup = {
 	fields: FormItem[],
 };
 
-export type FileFormat = "json" | "yaml" | "editorJson" | "bundle";
+export type FileFormat = "json" | "yaml" | "editorJson" | "bundle" | 
+/**  WorkRail, FlowSpec, AIOS or IXO, whichever the workflow is. */
+"own" | "lossy";
 
 /**  A way to write a workflow. */
 export type FileKind = {
@@ -331,6 +340,8 @@ export type FormItem = { type: "field"; field: Field } |
 /**  Dynamic ports or branches: a row a port, whose first field is its name. */
 { type: "ports"; list: PortList; label: string; help: string; noun: string; rows: Field[][] };
 
+export type Format = "flowdrop" | "workrail" | "flowspec" | "aios" | "ixo";
+
 export type GrantView = {
 	grant: string,
 	description: string,
@@ -341,6 +352,8 @@ export type Header = {
 	name: string,
 	description: string,
 	path: string | null,
+	/**  What it is called, if it is held to another format than ours: "AIOS task". */
+	heldTo: string | null,
 	unsaved: boolean,
 	/**  The number of the latest saved version. */
 	version: number | null,
@@ -676,6 +689,8 @@ export type OpenWorkflow = {
 
 /**  What came of opening a file. */
 export type OpenedFile = { type: "workflow"; id: string } | 
+/**  Markdown, which is opened as an AIOS task only if the user says that it is one. */
+{ type: "unmarked"; path: string } | 
 /**  A bundle, which is imported only once the user has confirmed its publisher (STORE-9). */
 { type: "untrusted"; path: string; publisher: string | null };
 
@@ -814,7 +829,9 @@ export type QuestionKind =
 /**  An effect was under way when the run was interrupted. Answered `again`, `skip` or `fail`. */
 "in_doubt" | "timer" | 
 /**  A workflow that the node called is waiting. */
-"child";
+"child" | 
+/**  Another system was called, and will call back with any value (INT-20). */
+"external_call";
 
 /**  How a field's text becomes a value. */
 export type Reading = "text" | "json" | 

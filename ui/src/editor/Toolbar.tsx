@@ -1,6 +1,7 @@
 import { ThemeMenu } from "../app/theme";
 import { CommandButton, CommandItem } from "../commands/CommandButton";
 import { keysLabel, perform, withKeys } from "../commands/commands";
+import { FormatPill } from "../formats/Formats";
 import { useInbox } from "../inbox/state";
 import { Button, IconButton } from "../kit/Button";
 import { fileName } from "../kit/format";
@@ -31,6 +32,7 @@ export function Toolbar() {
           </button>
         ))}
         <h1 className="workflow-name truncate">{name}</h1>
+        <FormatPill />
         {showsPast ? (
           <Pill tone="info">
             {between ? `From ${nameOf(between.from)} to ${nameOf(between.to)}` : "As it was for this run"}

@@ -1,5 +1,6 @@
 import { attempt, goHome, goToEditor, type HomeTab, useApp } from "../app/navigation";
 import { backend, chooseFileToOpen, type OpenedFile } from "../backend";
+import { toast } from "../kit/toasts";
 import { forgetRun, rejoinRun } from "../runs/state";
 import { inTurn, leaveField } from "./edits";
 import { graphOf } from "./graph";
@@ -40,6 +41,10 @@ export function openWorkflow(id: string) {
 export async function openFile(read: () => Promise<OpenedFile | null>) {
   const opened = await attempt("This file could not be opened", read);
   if (opened?.type === "workflow") await openWorkflow(opened.id);
+  if (opened?.type === "unmarked") {
+    const run = () => openNew(() => backend.openAsTask(opened.path));
+    toast("info", "Nothing in this Markdown file marks it as a workflow.", { label: "Open as an AIOS task", run });
+  }
   if (opened?.type === "untrusted") useApp.setState({ untrustedBundle: opened });
 }
 

@@ -51,6 +51,7 @@ export const useEditor = create<EditorState>(() => ({
     name: "",
     description: "",
     path: null,
+    heldTo: null,
     unsaved: false,
     version: null,
     undo: null,

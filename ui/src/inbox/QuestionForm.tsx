@@ -39,7 +39,7 @@ export function QuestionForm({ question }: { question: OpenQuestion }) {
         <Pill tone="warning">{kindNames[kind] ?? "Question"}</Pill>
         <span className="hint truncate">{nodeTitle}</span>
       </div>
-      <p className="question-text selectable">{message}</p>
+      <Asked text={message} />
       {action.length > 0 && (
         <div className="question-action">
           {action
@@ -150,5 +150,21 @@ function Fields({ prompt: { fields }, send }: AnsweringProps<"fields">) {
     <AnswerForm onSubmit={answer}>
       <InputFields fields={fields.map((field) => ({ ...field, fallback: null }))} typed={typed} onChange={setTyped} />
     </AnswerForm>
+  );
+}
+
+/** After its first paragraph, a message is shown just as it is written: it may hold a command to agree to. */
+function Asked({ text }: { text: string }) {
+  const [lead, ...rest] = text.split("\n\n");
+  const parts = rest.join("\n\n").split(/^## (.+)\n/m);
+  return (
+    <>
+      <p className="question-text selectable">{lead}</p>
+      {rest.length > 0 && (
+        <p className="question-brief selectable">
+          {parts.map((part, index) => (index % 2 === 0 ? part : <strong key={index}>{`${part}\n`}</strong>))}
+        </p>
+      )}
+    </>
   );
 }

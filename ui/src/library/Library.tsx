@@ -3,6 +3,7 @@ import { attempt } from "../app/navigation";
 import { useLoaded } from "../app/useLoaded";
 import { backend, type LibraryEntry } from "../backend";
 import { chooseAndOpenFile, openNew, openPath } from "../editor/open";
+import { NewInFormat } from "../formats/Formats";
 import { Button, IconButton } from "../kit/Button";
 import { SearchBox } from "../kit/controls";
 import { count, fileName, matches, moment } from "../kit/format";
@@ -60,6 +61,7 @@ export function Library() {
           <Button icon="plus" look="primary" onClick={() => openNew(backend.createWorkflow)}>
             New workflow
           </Button>
+          <NewInFormat />
         </div>
         {error && <Callout tone="error" message={error} />}
         {found?.length === 0 && (

@@ -50,12 +50,36 @@ pub enum Command {
     Grants(crate::trust::Grants),
     /// Show or change model connections, prices, spending caps and MCP servers
     Models(crate::models::Models),
+    /// Serve the HTTP API and keep the triggers running. RUNNEL_TOKEN sets a token with every scope
+    Serve(crate::serve::Serve),
+    /// List the API's tokens, make one or revoke one
+    Tokens(crate::tokens::Tokens),
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
     /// FlowDrop's editor JSON or Drupal YAML
     Flowdrop,
+    /// A WorkRail workflow
+    Workrail,
+    /// A FlowSpec workflow
+    Flowspec,
+    /// An AIOS task, in Markdown, JSON or YAML
+    Aios,
+    /// An IXO decision-to-pay template
+    Ixo,
+}
+
+impl From<Format> for runnel_service::Format {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Flowdrop => Self::Flowdrop,
+            Format::Workrail => Self::Workrail,
+            Format::Flowspec => Self::Flowspec,
+            Format::Aios => Self::Aios,
+            Format::Ixo => Self::Ixo,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -95,6 +119,12 @@ pub struct Run {
     /// Start from a snapshot, as printed by `runs snapshot`: its completed nodes are not run again
     #[arg(long, value_name = "FILE", conflicts_with = "continues")]
     pub snapshot: Option<PathBuf>,
+    /// Start from a checkpoint of an unfinished run, as listed by `runs checkpoints`
+    #[arg(long, value_name = "ID", conflicts_with = "continues")]
+    pub checkpoint: Option<String>,
+    /// durable (the default), or memory to leave no state for a later run to start from
+    #[arg(long, value_name = "ID")]
+    pub checkpoint_store: Option<String>,
     /// The file's format, in place of detecting it
     #[arg(long)]
     pub format: Option<Format>,
@@ -155,6 +185,8 @@ pub enum Show {
     Show { run_id: String },
     /// Each call to a model or a tool, with its tokens, cost and time; as JSON, with all that was sent
     Calls { run_id: String },
+    /// The places in a run that another can start from
+    Checkpoints { run_id: String },
     /// Print a run's progress as JSON, from which another run can start
     Snapshot {
         run_id: String,
@@ -197,6 +229,16 @@ pub enum Written {
     FlowdropEditor,
     /// One file with the workflow, its node types and the workflows it calls
     Bundle,
+    /// A WorkRail workflow; refused if anything would be lost
+    Workrail,
+    /// A FlowSpec workflow; likewise
+    Flowspec,
+    /// An AIOS task; likewise
+    Aios,
+    /// An IXO template; likewise
+    Ixo,
+    /// One of those four as strict JSON, without its comments or prose
+    LossyJson,
 }
 
 #[derive(Args)]

@@ -1,5 +1,5 @@
 use runnel_service::files::{self, Export, ImportRefusal, Trust};
-use runnel_service::{Container, Error, Result, Service, WorkflowFile, catalog_at, home};
+use runnel_service::{Container, Error, Format, Result, Service, WorkflowFile, catalog_at, home};
 
 use crate::args::{self, Written};
 use crate::{Exit, output};
@@ -7,13 +7,22 @@ use crate::{Exit, output};
 pub fn convert(args: &args::Convert) -> Result<Exit> {
     let home = home()?;
     let catalog = catalog_at(&home)?;
-    let file = WorkflowFile::read(&args.file, &catalog)?;
+    let file = WorkflowFile::read_as(&args.file, args.format.map(Into::into), &catalog)?;
     let export = match args.to {
-        None => Export::File(Container::of_extension(&args.output).unwrap_or(file.container())),
+        None => match (&file, Container::of_extension(&args.output)) {
+            (WorkflowFile::Flowdrop(own), named) => Export::File(named.unwrap_or(own.container())),
+            (_, Some(named)) if Format::is_our_name(&args.output) => Export::File(named),
+            _ => Export::Foreign(file.format()),
+        },
         Some(Written::Flowdrop) => Export::File(Container::Json),
         Some(Written::FlowdropYaml) => Export::File(Container::Yaml),
         Some(Written::FlowdropEditor) => Export::EditorJson,
         Some(Written::Bundle) => Export::Bundle,
+        Some(Written::Workrail) => Export::Foreign(Format::Workrail),
+        Some(Written::Flowspec) => Export::Foreign(Format::Flowspec),
+        Some(Written::Aios) => Export::Foreign(Format::Aios),
+        Some(Written::Ixo) => Export::Foreign(Format::Ixo),
+        Some(Written::LossyJson) => Export::Lossy,
     };
 
     files::export(file.document(), Some((&file, &args.file)), (&args.output, export), &catalog)?;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report, Severity};
 use runnel_service::files::CheckedFile;
-use runnel_service::{Diagnostic, ReadError};
+use runnel_service::{Diagnostic, Format, ReadError};
 use serde_json::{Value, json};
 
 use crate::output::{count, harmless};
@@ -17,19 +17,26 @@ const MOST_EXCERPTS: usize = 50;
 const LONGEST_EXCERPT: usize = 600;
 
 pub fn as_json(path: &Path, checked: &CheckedFile) -> Value {
+    let locator = |diagnostic: &Diagnostic| match (&diagnostic.pointer, checked.file.format()) {
+        (Some(pointer), _) => pointer.locator.clone(),
+        (None, Format::Flowdrop) => diagnostic.target.locator(),
+        (None, _) => String::new(),
+    };
     let entry = |diagnostic: &Diagnostic| {
         json!({
             "code": diagnostic.code,
             "severity": diagnostic.severity,
             "message": diagnostic.message,
-            "locator": diagnostic.target.locator(),
+            "locator": locator(diagnostic),
             "line": diagnostic.line,
             "rule": diagnostic.rule,
             "fix": diagnostic.fix.as_ref().map(|fix| &fix.title),
         })
     };
     let diagnostics: Value = checked.diagnostics.iter().map(entry).collect();
-    json!({"file": path.to_string_lossy(), "format": "flowdrop", "valid": checked.is_valid(), "diagnostics": diagnostics})
+    let mut result = json!({"file": path.to_string_lossy(), "format": checked.file.format(), "valid": checked.is_valid(), "diagnostics": diagnostics});
+    checked.schema_version().inspect(|version| result["schema_version"] = json!(version));
+    result
 }
 
 pub fn unreadable_as_json(path: &Path, error: &ReadError) -> Value {
@@ -44,18 +51,15 @@ pub fn for_people(path: &Path, checked: &CheckedFile, to: &impl IsTerminal) -> S
     let theme = if has_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler =
         GraphicalReportHandler::new_themed(theme).with_context_lines(2).with_wrap_lines(false).with_links(false);
-    let (name, text) = (harmless(&path.to_string_lossy()), harmless(checked.file.source().text()));
+    let (name, text) = (harmless(&path.to_string_lossy()), harmless(checked.file.text()));
 
     let mut report = String::new();
     for (place, diagnostic) in checked.diagnostics.iter().enumerate() {
         let (severity, word) =
             if diagnostic.is_error() { (Severity::Error, "error") } else { (Severity::Warning, "warning") };
         let message = harmless(&diagnostic.message);
-        let span = checked
-            .file
-            .span(&diagnostic.target)
-            .filter(|_| place < MOST_EXCERPTS)
-            .and_then(|span| first_line(&text, span));
+        let span =
+            checked.file.span(diagnostic).filter(|_| place < MOST_EXCERPTS).and_then(|span| first_line(&text, span));
         let Some(span) = span else {
             let line = diagnostic.line.map_or(String::new(), |line| format!(":{line}"));
             report += &format!("{name}{line}: {word} {}: {message}\n", diagnostic.code);
@@ -72,7 +76,8 @@ pub fn for_people(path: &Path, checked: &CheckedFile, to: &impl IsTerminal) -> S
     }
 
     let errors = checked.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let verdict = if errors == 0 { "valid".to_owned() } else { count(errors, "error") };
+    let valid = checked.schema_version().map_or("valid".to_owned(), |version| format!("valid (schema {version})"));
+    let verdict = if errors == 0 { valid } else { count(errors, "error") };
     match checked.diagnostics.len() - errors {
         0 => report + &format!("{name}: {verdict}"),
         warnings => report + &format!("{name}: {verdict}, {}", count(warnings, "warning")),

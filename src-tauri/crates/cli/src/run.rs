@@ -16,10 +16,15 @@ use crate::{Exit, args, diagnostics, output};
 pub fn run(args: args::Run) -> Result<Exit> {
     let home = home()?;
     // A file that cannot be read must leave the data folder as it was, so the store is opened only afterwards.
-    let file = WorkflowFile::read(&args.file, &runnel_service::catalog_at(&home)?)?;
+    let file = WorkflowFile::read_as(&args.file, args.format.map(Into::into), &runnel_service::catalog_at(&home)?)?;
     let answers = read_answers(&args.attending)?;
     let launch = Launch {
-        inputs: args.inputs.as_deref().map(files::read_object).transpose()?.unwrap_or_default(),
+        inputs: args
+            .inputs
+            .as_deref()
+            .map(|path| files::read_inputs(path, file.document()))
+            .transpose()?
+            .unwrap_or_default(),
         typed: args.typed,
         message: args.message,
         session: args.session.map(SessionChoice::Named),
@@ -29,6 +34,8 @@ pub fn run(args: args::Run) -> Result<Exit> {
         names_files_from: std::env::current_dir().ok(),
         path: Some(args.file.clone()),
         continues: args.continues,
+        checkpoint: args.checkpoint,
+        checkpoint_store: args.checkpoint_store,
         snapshot: args.snapshot.as_deref().map(read_snapshot).transpose()?,
         ..Launch::new(file.document().clone())
     };

@@ -14,7 +14,7 @@ pub fn validate(args: &args::Validate) -> Result<Exit> {
         output::complain(error);
         Exit::Refused
     };
-    let check = |path: &Path| match files::check(path, &catalog) {
+    let check = |path: &Path| match files::check(path, args.format.map(Into::into), &catalog) {
         Ok(checked) => {
             if args.json {
                 output::print(diagnostics::as_json(path, &checked));

@@ -34,6 +34,10 @@ pub enum Cause {
     AliasBomb,
     #[error("it is not a workflow: {0}")]
     NotAWorkflow(String),
+    #[error(
+        "it is Markdown with nothing that marks it as an AIOS task. Add a line such as \"task: myTask()\", or pass --format aios"
+    )]
+    Unmarked,
     #[error("{0}")]
     Shape(String),
 }
@@ -44,7 +48,7 @@ impl Cause {
             Self::Io(_) => "FILE_UNREADABLE",
             Self::TooLarge => "FILE_TOO_LARGE",
             Self::TooDeep | Self::AliasBomb => "FILE_TOO_COMPLEX",
-            Self::Empty | Self::NotAWorkflow(_) => "FILE_NOT_A_WORKFLOW",
+            Self::Empty | Self::Unmarked | Self::NotAWorkflow(_) => "FILE_NOT_A_WORKFLOW",
             Self::Encoding
             | Self::ConflictMarker
             | Self::Syntax { .. }

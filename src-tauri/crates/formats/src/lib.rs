@@ -1,10 +1,19 @@
 //! Detecting, reading and writing workflow files.
 
+pub mod aios;
 mod disk;
 mod error;
+mod file;
 pub mod flowdrop;
+pub mod flowspec;
+pub mod foreign;
+mod format;
+pub mod ixo;
 pub mod text;
+pub mod workrail;
 
 pub use disk::{MAX_FILE_BYTES, create_atomically, read_bounded, write_atomically};
 pub use error::{Cause, ReadError};
-pub use flowdrop::{Container, WorkflowFile};
+pub use file::{WorkflowFile, find_workflows};
+pub use flowdrop::{Container, FlowdropFile};
+pub use format::Format;

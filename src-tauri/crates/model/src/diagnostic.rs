@@ -105,11 +105,31 @@ pub struct Diagnostic {
     /// Counted from 1; set by whoever has the file's text.
     pub line: Option<u32>,
     pub fix: Option<Fix>,
+    /// In a file of another format than FlowDrop's.
+    pub pointer: Option<Box<Pointer>>,
+}
+
+/// JSON Pointers into such a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pointer {
+    /// To the value at fault.
+    pub locator: String,
+    /// To where a person should look, which may be deeper.
+    pub detail: String,
 }
 
 impl Diagnostic {
     pub fn error(code: &'static str, rule: &'static str, target: impl Into<Target>, message: String) -> Self {
-        Self { code, rule, severity: Severity::Error, message, target: target.into(), line: None, fix: None }
+        Self {
+            code,
+            rule,
+            severity: Severity::Error,
+            message,
+            target: target.into(),
+            line: None,
+            fix: None,
+            pointer: None,
+        }
     }
 
     pub fn warning(code: &'static str, rule: &'static str, target: impl Into<Target>, message: String) -> Self {

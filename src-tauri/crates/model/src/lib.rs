@@ -22,7 +22,7 @@ pub mod value;
 
 pub use catalog::{Catalog, Lookup};
 pub use derive::{NodeDefinition, NodeMetadata, Port, UiElement, Unbuildable};
-pub use diagnostic::{Diagnostic, Fix, FixAction, Severity, Target};
+pub use diagnostic::{Diagnostic, Fix, FixAction, Pointer, Severity, Target};
 pub use document::{Direction, Document, EdgeRef, InterfaceEntry, NodeRef, handle, port_of_handle};
 pub use execution::{LogLevel, NodeError, Outputs, Params};
 pub use grant::{Grant, GrantError};

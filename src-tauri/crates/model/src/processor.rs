@@ -17,6 +17,7 @@ use crate::value::{entries, items, text};
 /// | `x-port-order`, `x-config-order` | drawing order of the port and of the form field |
 /// | `x-group` | the form's group, such as `advanced`; `ui_schema` lists them (SCH-23) |
 /// | `format: hidden` | neither a port nor a field (SCH-4) |
+/// | `x-choices` | offered as an `enum` is, but not enforced |
 /// | `x-widget` | the form's control, such as `file`, `folder`, `column` or `rules` |
 /// | `x-grants: ["read", "write"]` | it is a path, and choosing it or naming it as a run's input grants these |
 /// | `x-plain-text: "URL"` or `"prompt"` | HTML escaping in this value is a mistake, and is warned about |
@@ -36,6 +37,8 @@ pub struct ProcessorSpec {
     pub calls: Option<&'static str>,
     /// Finds mistakes in a node's settings that no schema can state.
     pub check: Option<SettingsCheck>,
+    /// A parameter that takes, as one object, every input of a run that the workflow does not declare; and their schema.
+    pub gathers: Option<Gathers>,
     /// Makes the properties that a model may fill more exact, by the node's settings.
     pub refine_tool: Option<fn(crate::Instance<'_>, &mut Value)>,
 }
@@ -102,6 +105,7 @@ impl ProcessorSpec {
             iterates: false,
             calls: None,
             check: None,
+            gathers: None,
             refine_tool: None,
         }
     }
@@ -150,6 +154,8 @@ pub(crate) fn is_hidden_parameter(property: &Value) -> bool {
 pub(crate) fn suggests_exposed(property: &Value) -> bool {
     property["x-exposed-by-default"] != false
 }
+
+pub type Gathers = (&'static str, fn(crate::Instance<'_>) -> Value);
 
 /// A setting that holds expressions, which the validator checks (R11).
 #[derive(Debug, Clone)]

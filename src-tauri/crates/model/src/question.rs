@@ -35,6 +35,8 @@ pub enum QuestionKind {
     Timer,
     /// A workflow that the node called is waiting.
     Child,
+    /// Another system was called, and will call back with any value (INT-20).
+    ExternalCall,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,16 +50,20 @@ pub struct Answer {
 
 impl QuestionKind {
     pub fn is_for_people(self) -> bool {
-        !matches!(self, Self::Timer | Self::Child)
+        !matches!(self, Self::Timer | Self::Child | Self::ExternalCall)
     }
 
     /// Asked by a processor, not by the runtime on its behalf.
     pub fn is_the_nodes_own(self) -> bool {
-        matches!(self, Self::Confirmation | Self::Choice | Self::Text | Self::Form | Self::Timer)
+        matches!(self, Self::Confirmation | Self::Choice | Self::Text | Self::Form | Self::Timer | Self::ExternalCall)
     }
 }
 
 impl Question {
+    /// In a form's details: a bare value is an answer too, for the first field that takes it.
+    pub const SHORTHAND: &str = "shorthand";
+    /// In the details of each question of a dialogue: the answers before it.
+    pub const EARLIER: &str = "earlier";
     pub const IN_DOUBT_ANSWERS: [&str; 3] = ["again", "skip", "fail"];
 
     pub fn new(kind: QuestionKind, message: impl Into<String>, details: Value) -> Self {
@@ -69,8 +75,17 @@ impl Question {
         Self { wake_at: Some(wake_at), ..Self::new(QuestionKind::Timer, message, Value::Null) }
     }
 
+    /// The answer in full.
+    pub fn completed(&self, answer: &Value) -> Value {
+        let fields =
+            entries(&self.details["schema"]["properties"]).iter().filter(|_| self.details[Self::SHORTHAND] == true);
+        let mut fitting = fields.filter(|(_, field)| !answer.is_object() && conforms(field, answer).is_ok());
+        fitting.next().map_or_else(|| answer.clone(), |(name, _)| serde_json::json!({name: answer}))
+    }
+
     /// `Err` goes on from "The answer".
     pub fn check(&self, answer: &Value) -> Result<(), String> {
+        let answer = &self.completed(answer);
         let needs = |holds: bool, wanted: &str| {
             if holds { Ok(()) } else { Err(format!("must be {wanted}, but is {}", kind(answer))) }
         };
@@ -89,7 +104,7 @@ impl Question {
             QuestionKind::Form => {
                 needs(answer.is_object(), "an object").and_then(|()| conforms(&self.details["schema"], answer))
             }
-            QuestionKind::Timer | QuestionKind::Child => Ok(()),
+            QuestionKind::Timer | QuestionKind::Child | QuestionKind::ExternalCall => Ok(()),
         }
     }
 

@@ -6,12 +6,25 @@ use futures_util::future::BoxFuture;
 use runnel_model::{Answer, NodeError, Question, Shared};
 use serde_json::{Map, Value};
 
+/// The code of the error that says only that a node waits.
+pub const WAITING: &str = "WAITING";
+
 pub trait Driver: Send + Sync {
     /// What this execution asked, and was told. `None` when it starts afresh (INT-4).
     fn reply(&self) -> Option<(&Question, &Answer)>;
 
+    /// As `reply`, for the last question that had `Question::EARLIER`, whatever was waited for after it.
+    fn dialogue(&self) -> Option<(&Question, &Answer)>;
+
     /// The processor returns this error at once, and is executed again with the `reply`. It is no failure (ERR-4).
     fn suspend(&self, question: Question) -> NodeError;
+
+    /// Stores the question before a call goes out, so that an early callback finds it (INT-20). After a crash, the
+    /// same execution is given the same one again.
+    fn expect_callback(&self, question: Question) -> Result<Callback, NodeError>;
+
+    /// For a call that did not go out.
+    fn withdraw_callback(&self, callback: &Callback) -> Result<(), NodeError>;
 
     /// Ends the run as completed, once this node has (ERR-5).
     fn stop_run(&self);
@@ -40,6 +53,15 @@ pub trait Driver: Send + Sync {
 
     /// A run that some workflow started apart.
     fn look_up(&self, run_id: &str) -> Result<Called, NodeError>;
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Callback {
+    pub id: String,
+    pub url: String,
+    /// As stored. The node suspends on it once its call is out.
+    pub question: Question,
+    pub has_come: bool,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -13,6 +13,7 @@ mod messages;
 mod network;
 mod outputs;
 mod people;
+mod procedures;
 mod processor;
 mod registry;
 mod support;
@@ -24,7 +25,7 @@ mod timing;
 pub mod triggers;
 mod workflows;
 
-pub use driver::{CallStatus, Called, Driver, Turn};
+pub use driver::{CallStatus, Callback, Called, Driver, Turn, WAITING};
 pub use files::PATH_NOT_ALLOWED;
 pub use files::read_table::columns_in_file;
 pub use network::curl;

@@ -26,6 +26,11 @@ pub trait Processor: Send + Sync {
     fn is_repeatable(&self, _params: &Params) -> bool {
         false
     }
+
+    /// Whether `${{ secrets.NAME }}` in its settings is a reference, and not just words.
+    fn takes_secrets(&self) -> bool {
+        true
+    }
 }
 
 pub type InlineFn = dyn Fn(&Params, &dyn Host) -> Result<Outputs, NodeError> + Send + Sync;
@@ -87,6 +92,11 @@ pub trait Host: Send + Sync {
     fn log(&self, level: LogLevel, message: &str);
 
     fn run(&self) -> &RunInfo;
+
+    /// What the node is called on the canvas.
+    fn title(&self) -> &str {
+        ""
+    }
 
     fn agency(&self) -> Result<&dyn crate::agency::Agency, NodeError> {
         Err(outside_a_run())

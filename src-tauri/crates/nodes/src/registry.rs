@@ -12,6 +12,8 @@ fn builtin_processors() -> Vec<Arc<dyn Processor>> {
     vec![
         Arc::new(crate::triggers::on_schedule::OnSchedule),
         Arc::new(crate::triggers::on_file::OnFile),
+        Arc::new(crate::triggers::on_webhook::OnWebhook),
+        Arc::new(crate::triggers::on_invocation::OnInvocation),
         Arc::new(crate::triggers::trigger::Trigger),
         Arc::new(inputs::chat_input::ChatInput),
         Arc::new(inputs::text_input::TextInput),
@@ -69,6 +71,7 @@ fn builtin_processors() -> Vec<Arc<dyn Processor>> {
         Arc::new(text::html_to_markdown::HtmlToMarkdown),
         Arc::new(text::markdown_extractor::MarkdownExtractor),
         Arc::new(network::http_request::HttpRequest),
+        Arc::new(network::call_and_wait::CallAndWait),
         Arc::new(people::confirmation::Confirmation),
         Arc::new(people::choice_input::ChoiceInput),
         Arc::new(people::text_question::TextQuestion),
@@ -132,7 +135,10 @@ impl Registry {
     pub fn builtin() -> Self {
         static BUILT: LazyLock<Registry> = LazyLock::new(|| {
             let mut registry = Registry::default();
-            builtin_processors().into_iter().for_each(|processor| registry.register(processor));
+            builtin_processors()
+                .into_iter()
+                .chain(crate::procedures::processors())
+                .for_each(|processor| registry.register(processor));
             registry
         });
         BUILT.clone()

@@ -81,7 +81,7 @@ impl Reusable {
 
     /// Each step is taken over once. `root` is the plan that holds those of the called workflows.
     pub fn take(&mut self, plan: &Plan, root: &Plan, job: &Job, params: &Params) -> Option<Earlier> {
-        if self.steps.is_empty() || !is_reusable(job) {
+        if self.steps.is_empty() || !is_reusable(plan, job) {
             return None;
         }
         let same = self.steps.get_mut(&self.key(plan, root, job.node, params))?;
@@ -108,13 +108,14 @@ impl Reusable {
     }
 }
 
-/// A ForEach and a reader of the run's state depend on more than their parameters, and cost nothing.
-fn is_reusable(job: &Job) -> bool {
-    job.turn.is_none() && job.injected.is_empty()
+/// A ForEach and a reader of the run's state depend on more than their parameters, and cost nothing. A step that a
+/// person or a model does costs much, and the state that it read is among its parameters.
+fn is_reusable(plan: &Plan, job: &Job) -> bool {
+    job.turn.is_none() && (job.injected.is_empty() || plan.type_of(job.node).effect == Effect::Delegated)
 }
 
 fn params_of(plan: &Plan, job: &Job) -> Option<Params> {
-    is_reusable(job).then(|| job.params(&plan.nodes[job.node]))
+    is_reusable(plan, job).then(|| job.params(&plan.nodes[job.node]))
 }
 
 fn earlier(plan: &Plan, job: &Job, outcome: Outcome) -> Option<Earlier> {

@@ -56,10 +56,13 @@ impl Catalogs {
             *current = (stored, catalog);
         }
         let store = store.clone();
-        Ok(current
-            .1
-            .clone()
-            .with_workflows(move |id| store.read(|connection| crate::files::saved(connection, id)).ok().flatten()))
+        Ok(current.1.clone().with_workflows(move |id| {
+            store
+                .read(|connection| crate::files::saved(connection, id))
+                .ok()
+                .flatten()
+                .map(runnel_formats::foreign::runnable)
+        }))
     }
 }
 

@@ -17,6 +17,8 @@ pub enum Error {
     /// Every error that was found; never empty.
     #[error("The workflow has errors. {}", .0.iter().map(|error| error.message.as_str()).collect::<Vec<_>>().join(" "))]
     Invalid(Vec<Diagnostic>),
+    #[error("It cannot be written in that format. {0}")]
+    Misfit(#[from] runnel_formats::foreign::Misfit),
     #[error(transparent)]
     Compile(#[from] CompileError),
     #[error(transparent)]
@@ -34,6 +36,10 @@ pub enum Error {
     Import(#[from] crate::files::ImportRefusal),
     #[error(transparent)]
     Workflow(#[from] crate::workflows::WorkflowError),
+    #[error(transparent)]
+    Api(#[from] crate::api::ApiError),
+    #[error("There is no checkpoint store \"{0}\". Use durable or memory.")]
+    CheckpointStore(String),
     #[error("{0}")]
     Secret(String),
     #[error("{0}")]
@@ -78,6 +84,7 @@ impl Error {
             Self::Read(error) => error.cause.code(),
             Self::Write { .. } => "FILE_UNWRITABLE",
             Self::Invalid(_) => "VALIDATION_FAILED",
+            Self::Misfit(_) => "FORMAT_CANNOT_HOLD",
             Self::Compile(_) => "COMPILATION_FAILED",
             Self::Input(_) | Self::NoChatInput => "INVALID_INPUT",
 
@@ -85,6 +92,8 @@ impl Error {
             Self::CannotWait => "WAIT_NOT_SUPPORTED",
             Self::Import(refusal) => refusal.code(),
             Self::Workflow(error) => error.code(),
+            Self::Api(_) => "REQUEST_REFUSED",
+            Self::CheckpointStore(_) => "CHECKPOINT_STORE_UNKNOWN",
             Self::Secret(_) => "SECRET_REFUSED",
             Self::Trigger(_) => "TRIGGER_REFUSED",
             Self::ModelSettings(_) => "SETTINGS_REFUSED",

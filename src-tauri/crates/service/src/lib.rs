@@ -1,9 +1,11 @@
 //! Every operation a user can ask for, a module an area. The desktop app and the command line are thin shells over it.
 
+pub mod api;
 mod catalog;
 pub mod customize;
 mod error;
 pub mod files;
+mod foreign;
 pub mod models;
 mod paths;
 mod runs;
@@ -23,12 +25,12 @@ pub use error::Error;
 pub use paths::settled;
 pub use runnel_connectors::notifications;
 pub use runnel_engine::Strategy;
-pub use runnel_formats::{Container, ReadError, WorkflowFile};
+pub use runnel_formats::{Container, Format, ReadError, WorkflowFile};
 pub use runnel_model::{
     Catalog, Diagnostic, Direction, Document, Grant, LogLevel, NodeMetadata, QuestionKind, Severity,
 };
 pub use runnel_runtime::Seeds;
-pub use runs::snapshots::{Finding, JobStatus, NodeSnapshot, Snapshot, SnapshotCheck, SnapshotRefusal};
+pub use runs::snapshots::{Checkpoint, Finding, JobStatus, NodeSnapshot, Snapshot, SnapshotCheck, SnapshotRefusal};
 pub use runs::views::*;
 pub use runs::{Firing, Launch, LiveRun, Retention};
 
@@ -38,7 +40,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub const SKIP_REASON: &str = runnel_engine::SkipCause::REASON;
 
 /// Expressions are bounded in depth, and this leaves them ample room in a debug build.
-const STACK_BYTES: usize = 8 * 1024 * 1024;
+pub const STACK_BYTES: usize = 8 * 1024 * 1024;
 
 pub struct Service {
     pub(crate) store: Store,
@@ -46,6 +48,7 @@ pub struct Service {
     catalogs: catalog::Catalogs,
     plans: runs::PlanCache,
     values: runs::ValueCache,
+    keyed_launches: std::sync::Mutex<()>,
     tokio: Background,
 }
 
@@ -70,6 +73,7 @@ impl Service {
             store,
             plans: runs::PlanCache::default(),
             values: runs::ValueCache::default(),
+            keyed_launches: Default::default(),
             tokio: Background { handle: tokio.handle().clone(), runtime: Some(tokio) },
         })
     }
@@ -77,6 +81,12 @@ impl Service {
     /// Waits for one of the service's futures, from a thread that is not async.
     pub fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
         self.tokio.handle.block_on(future)
+    }
+}
+
+impl AsRef<Self> for Service {
+    fn as_ref(&self) -> &Self {
+        self
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the tests of several crates share: the corpus, a mock server and a workflow builder.
 
+mod api_client;
 mod flow;
 mod mock_server;
 mod model_server;
@@ -7,9 +8,22 @@ mod model_server;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+pub use api_client::{Answered, ApiClient};
 pub use flow::Flow;
-pub use mock_server::{MockServer, Reply, Request};
+pub use mock_server::{HeldServer, MockServer, Reply, Request};
 pub use model_server::{ModelServer, Says};
+
+/// Polls, since another thread or process is what makes it true.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    for _ in 0..3000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    panic!("it never came true");
+}
 
 /// The root of the repository.
 pub fn repository() -> PathBuf {
@@ -45,4 +59,21 @@ pub fn corpus_workflows() -> Option<Vec<PathBuf>> {
     collect(&corpus()?.join("flowdrop"), &mut found);
     found.sort();
     Some(found)
+}
+
+/// The WorkRail, FlowSpec, AIOS and IXO files among the examples, and in the corpus if there is one.
+pub fn foreign_workflows() -> Vec<PathBuf> {
+    let folders = "workrail/v0.1.1 workrail/current flowspec aios/tasks aios/squads aios/written ixo/written";
+    let mut pending: Vec<_> =
+        corpus().into_iter().flat_map(|corpus| folders.split(' ').map(move |name| corpus.join(name))).collect();
+    pending.push(repository().join("examples/formats"));
+    let mut found = Vec::new();
+    while let Some(path) = pending.pop() {
+        match path.read_dir() {
+            Ok(entries) => pending.extend(entries.flatten().map(|entry| entry.path())),
+            Err(_) => found.extend(Some(path).filter(|path| !path.ends_with("SOURCES.md"))),
+        }
+    }
+    found.sort();
+    found
 }

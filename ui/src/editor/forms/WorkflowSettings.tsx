@@ -1,5 +1,6 @@
 import { workflowSections } from "../../app/extensions";
 import { backend, type Declared, type DeclaredDetail, type Direction, type Edit, type Problem } from "../../backend";
+import { FormatSection } from "../../formats/Formats";
 import { Button, IconButton } from "../../kit/Button";
 import { Labelled, SwitchRow } from "../../kit/controls";
 import { Section } from "../../kit/layout";
@@ -32,8 +33,14 @@ export function WorkflowSettings() {
           )}
         </Labelled>
       </Section>
-      <DeclaredList side="input" entries={header.inputs} problems={problems} />
-      <DeclaredList side="output" entries={header.outputs} problems={problems} />
+      {header.heldTo ? (
+        <FormatSection />
+      ) : (
+        <>
+          <DeclaredList side="input" entries={header.inputs} problems={problems} />
+          <DeclaredList side="output" entries={header.outputs} problems={problems} />
+        </>
+      )}
       {workflowSections.map((Extra, index) => (
         <Extra key={index} />
       ))}

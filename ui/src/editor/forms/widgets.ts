@@ -1,5 +1,6 @@
 import type { ComponentType, ReactNode } from "react";
 import type { Edit, Field } from "../../backend";
+import { ShapeWidget } from "../../formats/ShapeWidget";
 import { ModelWidget, ToolServerWidget } from "../../models/widgets";
 import { ColumnsWidget } from "../../pickers/ColumnWidgets";
 import { CurlWidget } from "../../pickers/CurlWidget";
@@ -35,6 +36,7 @@ export const widgets: Record<string, ComponentType<WidgetProps>> = {
   rules: RulesWidget,
   schedule: ScheduleWidget,
   secret: SecretWidget,
+  shape: ShapeWidget,
   model: ModelWidget,
   toolServer: ToolServerWidget,
   timeZone: TimeZoneWidget,

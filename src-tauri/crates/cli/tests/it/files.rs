@@ -100,3 +100,12 @@ fn requests_keep_to_their_rate() {
         assert!(result["duration_ms"].as_f64().unwrap() >= 395.0, "{result}");
     }
 }
+
+#[test]
+fn an_object_reaches_a_script_whole() {
+    let flow = Flow::new()
+        .node("js", "javascript", json!({"code": "return input.a;"}))
+        .input("row", "js:input")
+        .output("a", "js:result");
+    assert_eq!(Machine::with(&flow).run(&["--input", r#"row={"a": 7}"#]).json()["outputs"]["a"], 7);
+}

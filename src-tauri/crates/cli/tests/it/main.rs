@@ -7,6 +7,7 @@ mod calls;
 mod continuing;
 mod crashes;
 mod files;
+mod formats;
 mod history;
 #[cfg(target_os = "linux")]
 mod keychain;
@@ -16,6 +17,7 @@ mod questions;
 mod released;
 mod run;
 mod secrets;
+mod serve;
 mod signals;
 mod snapshots;
 mod support;

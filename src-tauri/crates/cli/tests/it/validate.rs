@@ -80,7 +80,10 @@ fn a_files_text_cannot_steer_the_terminal() {
 #[test]
 fn the_examples_have_no_diagnostics() {
     let ran = Machine::new().runnel(&["validate", runnel_testkit::repository().join("examples").to_str().unwrap()]);
-    assert!(ran.exit == 0 && ran.out.lines().all(|line| line.ends_with(": valid")), "{ran:?}");
+    assert!(
+        ran.exit == 0 && ran.out.lines().all(|line| line.contains(": valid") && !line.contains("warning")),
+        "{ran:?}"
+    );
 }
 
 #[test]

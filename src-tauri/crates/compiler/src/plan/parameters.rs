@@ -91,7 +91,8 @@ impl ParameterLayout {
             declared: properties.len(),
             may_escalate: instance.definition.is_reserved_port(Direction::Input, reserved::ESCALATE)
                 && is_exposed(reserved::ESCALATE),
-            has_bundle: is_exposed(reserved::UNIFIED_INPUT),
+            // A parameter may have that name too.
+            has_bundle: instance.definition.node_type.unified_input_exposed && is_exposed(reserved::UNIFIED_INPUT),
         }
     }
 

@@ -79,7 +79,7 @@ fn damaged_example() -> impl Strategy<Value = Value> {
     let paths = runnel_formats::flowdrop::find_workflows(&runnel_testkit::repository().join("examples")).unwrap();
     let examples: Vec<_> = paths
         .iter()
-        .map(|path| WorkflowFile::read(path, &warnings::CATALOG).unwrap().source().value().clone())
+        .map(|path| runnel_formats::FlowdropFile::read(path, &warnings::CATALOG).unwrap().source().value().clone())
         .collect();
     let junk = json!([null, true, -1, 1e300, "", "é", "{{ é", "{{ é }}", "-input-", "${{ secrets.", [], {}, [null], [[]], {"name": 5}, [{"name": "a"}, {"name": "a"}]]);
     let damage = (any::<Index>(), proptest::option::of(select(junk.as_array().unwrap().clone())), any::<Index>());

@@ -139,7 +139,9 @@ impl Scheduler {
     fn answer(&mut self, id: JobId, answer: Arc<Answer>, effects: &mut Vec<Effect>) {
         let Some(Suspended { mut job, execution, question }) = self.waiting.remove(&id) else { return };
         effects.push(Effect::Record(Record::Answered { job: id, node: job.node, answer: Json(answer.clone()) }));
-        job.resumed = Some(Resumed { question, answer });
+        let earlier = job.resumed.as_ref().and_then(Resumed::last_of_dialogue);
+        let dialogue = earlier.map(|earlier| Box::new(Resumed { dialogue: None, ..earlier.clone() }));
+        job.resumed = Some(Resumed { question, answer, dialogue });
         self.answered.insert(job.node, (job, execution));
     }
 

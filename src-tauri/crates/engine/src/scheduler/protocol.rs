@@ -114,4 +114,12 @@ pub struct Turn {
 pub struct Resumed {
     pub question: Arc<Question>,
     pub answer: Arc<Answer>,
+    /// The last question of a dialogue, with its answer, where the node has waited for something else since.
+    pub dialogue: Option<Box<Resumed>>,
+}
+
+impl Resumed {
+    pub fn last_of_dialogue(&self) -> Option<&Self> {
+        Some(self).filter(|own| own.question.details.get(Question::EARLIER).is_some()).or(self.dialogue.as_deref())
+    }
 }

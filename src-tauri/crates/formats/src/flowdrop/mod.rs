@@ -48,14 +48,14 @@ impl Container {
 
 /// A workflow together with the text it was read from.
 #[derive(Debug, Clone)]
-pub struct WorkflowFile {
+pub struct FlowdropFile {
     document: Document,
     source: Source,
     /// The top-level keys are Drupal's, such as `label` and `input_ports`, not the editor's.
     drupal_keys: bool,
 }
 
-impl WorkflowFile {
+impl FlowdropFile {
     /// Reads a workflow in either container, with the node types beside it.
     pub fn read(path: &Path, catalog: &Catalog) -> Result<Self, ReadError> {
         Self::from_bytes(&crate::read_bounded(path)?, Some(path), catalog)
@@ -63,21 +63,25 @@ impl WorkflowFile {
 
     /// As `read`, for bytes that are, or were, at `path`.
     pub fn from_bytes(bytes: &[u8], path: Option<&Path>, catalog: &Catalog) -> Result<Self, ReadError> {
-        let read = || -> Result<Self, ReadError> {
-            let source = Source::parse(bytes, path.and_then(Syntax::of_extension))?;
-            check_shape(&source)?;
-            let drupal_keys = drupal::has_drupal_keys(source.value(), source.syntax());
-            let written = entries(source.value()).clone();
-            let mut document = if drupal_keys { drupal::to_document(written) } else { Document::from(written) };
-            settle_lists(&mut document);
-            if let Some(path) = path {
-                node_types::attach_those_beside(&mut document, path, catalog)?;
-                triggers::attach_those_beside(&mut document, path)?;
-            }
-            catalog.for_document(&document).settle_empty_collections(&mut document);
-            Ok(Self { document, source, drupal_keys })
-        };
-        read().map_err(|error| if let Some(path) = path { error.in_file(path) } else { error })
+        let read = Source::parse(bytes, path.and_then(Syntax::of_extension))
+            .and_then(|source| Self::of(source, path, catalog));
+        read.map_err(|error| if let Some(path) = path { error.in_file(path) } else { error })
+    }
+
+    pub(crate) fn of(source: Source, path: Option<&Path>, catalog: &Catalog) -> Result<Self, ReadError> {
+        check_shape(&source)?;
+        let drupal_keys = drupal::has_drupal_keys(source.value(), source.syntax());
+        let written = entries(source.value()).clone();
+        let mut document = if drupal_keys { drupal::to_document(written) } else { Document::from(written) };
+        settle_lists(&mut document);
+        // Only a file of that format can hold a workflow to it.
+        document.take_extension(crate::Format::KEY);
+        if let Some(path) = path {
+            node_types::attach_those_beside(&mut document, path, catalog)?;
+            triggers::attach_those_beside(&mut document, path)?;
+        }
+        catalog.for_document(&document).settle_empty_collections(&mut document);
+        Ok(Self { document, source, drupal_keys })
     }
 
     pub fn document(&self) -> &Document {
@@ -185,8 +189,13 @@ pub fn write(document: &Document, path: &Path, container: Container, catalog: &C
     node_types::write_files(&files)
 }
 
-/// The files under `folder` that are, or are named like, workflows; sorted. Hidden folders and links to folders are left out.
+/// The files under `folder` that are, or are named like, workflows; sorted.
 pub fn find_workflows(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    find_files(folder, &holds_workflow)
+}
+
+/// Hidden folders and links to folders are left out.
+pub(crate) fn find_files(folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in folder.read_dir()? {
         let entry = entry?;
@@ -195,8 +204,8 @@ pub fn find_workflows(folder: &Path) -> io::Result<Vec<PathBuf>> {
             continue;
         }
         if entry.file_type()?.is_dir() {
-            found.extend(find_workflows(&path)?);
-        } else if Syntax::of_extension(&path).is_some() && path.is_file() && holds_workflow(&path, &name) {
+            found.extend(find_files(&path, is_wanted)?);
+        } else if path.is_file() && is_wanted(&path) {
             found.push(path);
         }
     }
@@ -205,8 +214,10 @@ pub fn find_workflows(folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 /// A broken workflow must be reported, not passed over, so its name or its keys are enough.
-fn holds_workflow(path: &Path, name: &str) -> bool {
-    if name.ends_with(".flow.json") || name.starts_with("flowdrop_workflow.") {
+pub(crate) fn holds_workflow(path: &Path) -> bool {
+    if Syntax::of_extension(path).is_none() {
+        return false;
+    } else if crate::Format::is_our_name(path) {
         return true;
     }
     match Source::read(path) {
@@ -235,7 +246,7 @@ fn check_shape(source: &Source) -> Result<(), ReadError> {
         } else if has("connections") && !has("edges") {
             "it has \"connections\" in place of \"edges\", as n8n's files do, and Runnel does not read those".to_owned()
         } else if !has("nodes") {
-            "it has no \"nodes\"".to_owned()
+            "it has no \"nodes\", and none of the keys that mark a WorkRail, FlowSpec, AIOS or IXO file".to_owned()
         } else {
             let is_list =
                 |list: &Value| list.is_array() || list.is_null() || list.as_object().is_some_and(|map| map.is_empty());

@@ -1,6 +1,7 @@
 //! JSON and YAML as text: read with the place of every value, and written back with only what changed replaced.
 
 mod encoding;
+mod exact;
 mod json;
 mod patch;
 mod rebase;
@@ -15,7 +16,7 @@ use serde_json::Value;
 
 use encoding::Encoding;
 use rebase::identical;
-pub(crate) use rebase::rebase;
+pub(crate) use rebase::{align, rebase};
 use tree::Tree;
 use yaml_writer::LongText;
 
@@ -70,6 +71,38 @@ pub fn parse_yaml(text: &str) -> Result<Value, ReadError> {
     yaml::parse(text).map(|(value, _)| value)
 }
 
+/// JSON in which a number that would be rounded is text instead.
+pub fn exact_json(text: &str) -> Option<Value> {
+    json::parse(text).ok().map(|(value, tree)| exact::unrounded(text, &value, &tree))
+}
+
+/// A file's text, and how it was encoded.
+#[derive(Debug, Clone)]
+pub(crate) struct Text(String, Encoding);
+
+impl Text {
+    pub fn decode(bytes: &[u8]) -> Result<Self, ReadError> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(Cause::TooLarge.into());
+        }
+        let (text, encoding) = Encoding::decode(bytes)?;
+        let is_marker = |(at, _): &(usize, &str)| text[..*at].ends_with('\n') || *at == 0;
+        match ["<<<<<<< ", ">>>>>>> "].iter().filter_map(|mark| text.match_indices(mark).find(is_marker)).min() {
+            _ if text.trim().is_empty() => Err(Cause::Empty.into()),
+            Some((at, _)) => Err(Cause::ConflictMarker.at(&text, at)),
+            None => Ok(Self(text, encoding)),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn encoded_alike(&self, text: &str) -> Vec<u8> {
+        self.1.encode(text)
+    }
+}
+
 /// A file's text, with what it says and where it says it.
 #[derive(Debug, Clone)]
 pub struct Source {
@@ -84,18 +117,8 @@ pub struct Source {
 impl Source {
     /// The content decides the syntax. `hint` settles only what could be either, and whose error is reported.
     pub fn parse(bytes: &[u8], hint: Option<Syntax>) -> Result<Self, ReadError> {
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(Cause::TooLarge.into());
-        }
-        let (text, encoding) = Encoding::decode(bytes)?;
-        if text.trim().is_empty() {
-            return Err(Cause::Empty.into());
-        }
+        let Text(text, encoding) = Text::decode(bytes)?;
         let line_starts: Vec<_> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let is_marker = |start: &&usize| ["<<<<<<< ", ">>>>>>> "].iter().any(|mark| text[**start..].starts_with(mark));
-        if let Some(start) = line_starts.iter().find(is_marker) {
-            return Err(Cause::ConflictMarker.at(&text, *start));
-        }
 
         let attempt = |syntax: Syntax| syntax.parse(&text).map(|(value, tree)| (syntax, value, tree));
         let (syntax, value, tree) = match (text.trim_start().starts_with(['{', '[', '/']), hint) {
@@ -124,6 +147,11 @@ impl Source {
 
     pub fn value(&self) -> &Value {
         &self.value
+    }
+
+    /// As `value`, with text for each number that would be rounded.
+    pub fn exact_value(&self) -> Value {
+        exact::unrounded(&self.text, &self.value, &self.tree)
     }
 
     /// Where the value at `path` is written, with its key; or the nearest thing above it that is.

@@ -14,10 +14,11 @@ pub(crate) fn identical(a: &Value, b: &Value) -> bool {
 }
 
 /// For each new item, the old one that it continues: the same one, else one with its id, else the one in its place.
-pub(super) fn align(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
+pub(crate) fn align(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
     /// Longer lists are lined up by place alone, since searching them would take quadratic time.
     const SEARCH_LIMIT: usize = 4000;
-    let same_id = |a: &Value, b: &Value| a["id"].is_string() && a["id"] == b["id"];
+    let same_id =
+        |a: &Value, b: &Value| ["id", "stepId", "campo"].iter().any(|key| a[key].is_string() && a[key] == b[key]);
     let mut claimed = vec![false; old.len()];
     let mut sources = vec![None; new.len()];
     let mut claim = |matches: &dyn Fn(&Value, &Value) -> bool, anywhere: bool| {

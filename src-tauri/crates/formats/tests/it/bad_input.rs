@@ -1,5 +1,5 @@
 use runnel_formats::text::parse_yaml;
-use runnel_formats::{Cause, MAX_FILE_BYTES, WorkflowFile};
+use runnel_formats::{Cause, FlowdropFile, MAX_FILE_BYTES};
 use serde_json::json;
 
 use crate::*;
@@ -105,7 +105,7 @@ fn eight_mebibytes_are_read_and_one_byte_more_is_not() {
     let path = folder.path().join("large.flow.json");
     let read_of_size = |size: usize| {
         std::fs::write(&path, JSON.to_owned() + &" ".repeat(size - JSON.len())).unwrap();
-        WorkflowFile::read(&path, &CATALOG).map(drop).map_err(|error| error.cause)
+        FlowdropFile::read(&path, &CATALOG).map(drop).map_err(|error| error.cause)
     };
     assert_eq!((read_of_size(MAX_FILE_BYTES), read_of_size(MAX_FILE_BYTES + 1)), (Ok(()), Err(Cause::TooLarge)));
 }
@@ -124,9 +124,9 @@ fn an_alias_bomb_is_refused_while_honest_aliases_and_merges_are_read() {
 fn a_missing_file_and_a_folder_are_named() {
     let folder = tempfile::tempdir().unwrap();
     let missing = folder.path().join("missing.yml");
-    let error = WorkflowFile::read(&missing, &CATALOG).unwrap_err();
+    let error = FlowdropFile::read(&missing, &CATALOG).unwrap_err();
     assert_eq!(error.to_string(), format!("{}: it cannot be read: there is no such file.", missing.display()));
-    assert_eq!(WorkflowFile::read(folder.path(), &CATALOG).unwrap_err().cause.code(), "FILE_UNREADABLE");
+    assert_eq!(FlowdropFile::read(folder.path(), &CATALOG).unwrap_err().cause.code(), "FILE_UNREADABLE");
 }
 
 #[test]

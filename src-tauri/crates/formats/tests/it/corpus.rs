@@ -1,10 +1,10 @@
 use runnel_formats::flowdrop::{find_workflows, write};
-use runnel_formats::{Container, WorkflowFile};
+use runnel_formats::{Container, FlowdropFile};
 use serde_json::json;
 
 use crate::*;
 
-fn each_workflow(check: impl Fn(&Path, &WorkflowFile)) {
+fn each_workflow(check: impl Fn(&Path, &FlowdropFile)) {
     let Some(paths) = runnel_testkit::corpus_workflows() else { return };
     assert!(!paths.is_empty());
     paths.iter().for_each(|path| check(path, &open(path)));

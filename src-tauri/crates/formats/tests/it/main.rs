@@ -3,6 +3,7 @@ mod conversion;
 mod corpus;
 mod disk;
 mod editing;
+mod foreign;
 mod node_types;
 mod properties;
 mod saved_by_people;
@@ -12,7 +13,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use runnel_formats::flowdrop::render;
-use runnel_formats::{Container, ReadError, WorkflowFile};
+use runnel_formats::{Container, FlowdropFile, ReadError};
 use runnel_model::{Catalog, Document, NodeType, ProcessorSpec};
 use serde_json::{Value, json};
 
@@ -80,30 +81,30 @@ const JSON: &str = r#"{
 }
 "#;
 
-fn try_read(bytes: impl AsRef<[u8]>) -> Result<WorkflowFile, ReadError> {
-    WorkflowFile::from_bytes(bytes.as_ref(), None, &CATALOG)
+fn try_read(bytes: impl AsRef<[u8]>) -> Result<FlowdropFile, ReadError> {
+    FlowdropFile::from_bytes(bytes.as_ref(), None, &CATALOG)
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> WorkflowFile {
+fn read(bytes: impl AsRef<[u8]>) -> FlowdropFile {
     try_read(bytes).unwrap()
 }
 
-fn open(path: &Path) -> WorkflowFile {
-    WorkflowFile::read(path, &CATALOG).unwrap()
+fn open(path: &Path) -> FlowdropFile {
+    FlowdropFile::read(path, &CATALOG).unwrap()
 }
 
-fn converted(file: &WorkflowFile, container: Container) -> WorkflowFile {
+fn converted(file: &FlowdropFile, container: Container) -> FlowdropFile {
     read(render(file.document(), container, &CATALOG))
 }
 
-fn edited(file: &WorkflowFile, edit: impl FnOnce(&mut Value)) -> Document {
+fn edited(file: &FlowdropFile, edit: impl FnOnce(&mut Value)) -> Document {
     let mut json = file.document().json().clone();
     edit(&mut json);
     Document::from_json(json).unwrap()
 }
 
 /// The file's text after an edit.
-fn saved(file: &WorkflowFile, edit: impl FnOnce(&mut Value)) -> String {
+fn saved(file: &FlowdropFile, edit: impl FnOnce(&mut Value)) -> String {
     String::from_utf8(file.rewritten(&edited(file, edit), &CATALOG)).unwrap()
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use runnel_formats::flowdrop::write;
-use runnel_formats::{Container, WorkflowFile};
+use runnel_formats::{Container, FlowdropFile};
 use serde_json::json;
 
 use crate::*;
@@ -26,7 +26,7 @@ fn site() -> (tempfile::TempDir, PathBuf) {
     (folder, path)
 }
 
-fn labels(file: &WorkflowFile) -> Vec<&str> {
+fn labels(file: &FlowdropFile) -> Vec<&str> {
     file.document().node_types().iter().map(|node_type| node_type["label"].as_str().unwrap()).collect()
 }
 
@@ -48,7 +48,7 @@ fn a_broken_one_is_reported_under_its_own_name_only_if_it_is_used() {
     assert_eq!(labels(&open(&path)), ["Shout"]);
     for broken in ["label: a\nid: a: b", "label: a\nid: other"] {
         fs::write(type_path(folder.path(), "shout"), broken).unwrap();
-        let error = WorkflowFile::read(&path, &CATALOG).unwrap_err();
+        let error = FlowdropFile::read(&path, &CATALOG).unwrap_err();
         assert_eq!((error.path, error.line), (Some(type_path(folder.path(), "shout")), Some(2)));
     }
 }

@@ -70,7 +70,13 @@ pub async fn converse(
         }
         match shape.as_ref().map_or(Ok(Value::Null), |shape| read_shaped(&last.reply.text, shape)) {
             Ok(data) => {
-                return Ok(Conversed { last, data, added: prompt.messages.split_off(given), rounds: round + 1, tokens });
+                return Ok(Conversed {
+                    last,
+                    data,
+                    added: prompt.messages.split_off(given),
+                    rounds: round + 1,
+                    tokens,
+                });
             }
             Err(fault) if corrections == CORRECTIONS => {
                 let error = NodeError::new(format!("The model's answer does not have the shape asked for: {fault}."));
@@ -89,7 +95,7 @@ pub async fn converse(
 }
 
 /// In the one system message, since some servers' templates take no second.
-fn ask_for_shape(prompt: &mut Prompt, schema: &Value) {
+pub fn ask_for_shape(prompt: &mut Prompt, schema: &Value) {
     let request =
         format!("Give your final answer as JSON alone, with no other text. It must meet this JSON Schema: {schema}");
     match prompt.messages.first_mut().filter(|first| first.role == Message::SYSTEM) {
@@ -98,7 +104,7 @@ fn ask_for_shape(prompt: &mut Prompt, schema: &Value) {
     }
 }
 
-fn read_shaped(text: &str, shape: &Validator) -> Result<Value, String> {
+pub fn read_shaped(text: &str, shape: &Validator) -> Result<Value, String> {
     let fenced =
         || text.split_once("```")?.1.rsplit_once("```").map(|(block, _)| block.trim_start_matches(char::is_alphabetic));
     let data: Value = text

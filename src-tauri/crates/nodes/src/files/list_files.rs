@@ -36,6 +36,7 @@ impl Processor for ListFiles {
             .configurable(&["folder", "pattern", "recursive", "hidden"])
             .required(&["folder"])
             .with_policy(Policy::Skip)
+            .offered_as_tool()
     }
 
     fn prepare(&self, _: &Params) -> Executor {

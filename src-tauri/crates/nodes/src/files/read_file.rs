@@ -49,6 +49,7 @@ impl Processor for ReadFile {
             .configurable(&["path", "format", "encoding"])
             .required(&["path"])
             .with_policy(Policy::Skip)
+            .offered_as_tool()
     }
 
     fn prepare(&self, _: &Params) -> Executor {

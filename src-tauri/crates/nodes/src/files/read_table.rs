@@ -73,6 +73,7 @@ impl Processor for ReadTable {
             .configurable(&keys)
             .required(&["path"])
             .with_policy(Policy::Skip)
+            .offered_as_tool()
     }
 
     fn prepare(&self, _: &Params) -> Executor {

@@ -73,6 +73,7 @@ impl Processor for Sqlite {
             .configurable(&["path", "sql", "values", "timeout"])
             .required(&["path", "sql"])
             .with_policy(Policy::Skip)
+            .offered_as_tool()
     }
 
     fn prepare(&self, _: &Params) -> Executor {

@@ -53,6 +53,7 @@ impl Processor for WriteFile {
             .configurable(&["content", "path", "folder", "format", "if_exists"])
             .required(&["content", "path"])
             .with_policy(Policy::Skip)
+            .offered_as_tool()
     }
 
     fn prepare(&self, _: &Params) -> Executor {

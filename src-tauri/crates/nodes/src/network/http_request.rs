@@ -39,6 +39,7 @@ impl Processor for HttpRequest {
             .configurable(&settings)
             .required(&["url"])
             .with_policy(Policy::Skip)
+            .offered_as_tool()
     }
 
     fn prepare(&self, _: &Params) -> Executor {

@@ -61,6 +61,7 @@ impl Processor for JavaScript {
             .connectable(&["input"])
             .configurable(&["code", "mode", "dynamicInputs", "dynamicOutputs", "timeout", "memory"])
             .with_policy(Policy::Skip)
+            .offered_as_tool()
     }
 
     fn prepare(&self, _: &Params) -> Executor {

@@ -27,6 +27,7 @@ impl Processor for Notification {
             .configurable(&["heading", "message"])
             .required(&["message"])
             .with_policy(Policy::Skip)
+            .offered_as_tool()
     }
 
     fn prepare(&self, _: &Params) -> Executor {

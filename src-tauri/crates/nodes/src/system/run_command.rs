@@ -46,7 +46,8 @@ impl Processor for RunCommand {
             .connectable(&["arguments", "stdin"])
             .configurable(&["program", "arguments", "stdin", "shell", "folder", "environment", "may_fail", "timeout"])
             .required(&["program"])
-            .with_policy(Policy::Ask);
+            .with_policy(Policy::Ask)
+            .offered_as_tool();
         // The author may be a stranger, so only a node type of the user's own can do without the approval.
         node_type.confirmation.author_controls = Some(vec![Governance::REQUIRE.to_owned()]);
         node_type
@@ -116,7 +117,7 @@ async fn read(pipe: Option<impl AsyncRead + Unpin>) -> std::io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
+pub async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
     let (name, limit) = (excerpt(params.text("program").trim()), TIMEOUT.read(params));
     let mut running = Running(command(params, host)?.spawn().map_err(|error| {
         failure(match error.kind() {

@@ -23,7 +23,7 @@ impl Door {
     pub(super) fn consent(&self, job: &Job) -> Option<Report> {
         let node = &self.plan.nodes[job.node];
         // A resumed job has passed the gate before, or is answering it now.
-        let Some(Resumed { question, answer }) = &job.resumed else {
+        let Some(Resumed { question, answer, .. }) = &job.resumed else {
             let is_escalated =
                 job.arrivals.iter().any(|arrival| arrival.slot == InputSlot::Escalation && !is_falsy(&arrival.value));
             let gate = || Question {

@@ -12,7 +12,8 @@ use runnel_connectors::http::{HttpClient, NetworkAccess};
 use runnel_engine::Job;
 use runnel_model::value::excerpt;
 use runnel_model::{Answer, Grant, LogLevel, NodeError, Params, Question, QuestionKind};
-use runnel_nodes::{CallStatus, Called, Driver, Host, RunInfo, Turn};
+use runnel_nodes::{CallStatus, Callback, Called, Driver, Host, RunInfo, Turn};
+use runnel_store::runs::questions;
 use serde_json::{Map, Value};
 
 use super::Door;
@@ -126,6 +127,10 @@ impl Host for Call<'_> {
         lock(&self.wishes).log.push((level, message.to_owned()));
     }
 
+    fn title(&self) -> &str {
+        &self.door.plan.nodes[self.job.node].title
+    }
+
     fn run(&self) -> &RunInfo {
         &self.door.info
     }
@@ -149,9 +154,23 @@ impl Driver for Call<'_> {
         Some((&resumed.question, &resumed.answer))
     }
 
+    fn dialogue(&self) -> Option<(&Question, &Answer)> {
+        let last = self.job.resumed.as_ref()?.last_of_dialogue()?;
+        Some((&last.question, &last.answer))
+    }
+
     fn suspend(&self, question: Question) -> NodeError {
         lock(&self.wishes).question = Some(question);
-        NodeError::new("The node is waiting.")
+        NodeError::new("The node is waiting.").with_code(runnel_nodes::WAITING)
+    }
+
+    fn expect_callback(&self, question: Question) -> Result<Callback, NodeError> {
+        self.door.expect_callback(self.job, question).map_err(store_failure)
+    }
+
+    fn withdraw_callback(&self, callback: &Callback) -> Result<(), NodeError> {
+        let id = callback.id.clone();
+        self.door.tree.store().write(move |tx| Ok(questions::withdraw(tx, &id)?)).map_err(store_failure)
     }
 
     fn stop_run(&self) {

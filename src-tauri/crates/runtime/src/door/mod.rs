@@ -53,7 +53,10 @@ impl Door {
         let mut fed: Vec<Vec<_>> =
             plan.nodes.iter().map(|node| node.ports.iter().filter_map(|port| port.slot).collect()).collect();
         plan.edges.iter().for_each(|edge| fed[edge.target].extend(edge.loopback_slot));
-        let secrets: Vec<_> = plan.nodes.iter().map(secrets::references).collect();
+        let is_verbatim =
+            |node| tree.runtime.0.registry.get(&plan.type_of(node).processor).is_some_and(|own| !own.takes_secrets());
+        let named = |node| if is_verbatim(node) { Vec::new() } else { secrets::references(&plan.nodes[node]) };
+        let secrets: Vec<_> = (0..plan.nodes.len()).map(named).collect();
         // A setting with a secret in it is not known until the node runs.
         fed.iter_mut()
             .zip(&secrets)
@@ -179,7 +182,9 @@ impl Door {
 
     fn is_repeatable(&self, job: &Job, params: &Params) -> bool {
         let kind = self.plan.type_of(job.node);
-        kind.effect != runnel_model::Effect::External
+        // With its callback in hand, a node only passes it on.
+        job.resumed.as_ref().is_some_and(|resumed| resumed.question.kind == runnel_model::QuestionKind::ExternalCall)
+            || kind.effect != runnel_model::Effect::External
             || self
                 .tree
                 .runtime

@@ -5,12 +5,12 @@ mod bundles;
 use std::path::{Path, PathBuf};
 
 use runnel_formats::text::Source;
-use runnel_formats::{Cause, Container, ReadError, WorkflowFile, flowdrop, write_atomically};
+use runnel_formats::{Cause, Container, Format, ReadError, WorkflowFile, flowdrop, foreign, write_atomically};
 use runnel_model::{Catalog, Diagnostic, Document};
 use serde_json::{Map, Value};
 
-pub(crate) use bundles::saved;
 pub use bundles::{ImportRefusal, Imported, Trust};
+pub(crate) use bundles::{is_well_formed_id, saved};
 
 use crate::{Error, Result};
 
@@ -21,14 +21,24 @@ pub struct CheckedFile {
 }
 
 impl CheckedFile {
+    /// Of a WorkRail file: the oldest that accepts it.
+    pub fn schema_version(&self) -> Option<&'static str> {
+        let WorkflowFile::Foreign(file) = &self.file else { return None };
+        runnel_formats::workrail::schema_version(file.native()).filter(|_| self.file.format() == Format::Workrail)
+    }
+
     pub fn is_valid(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_error)
     }
 }
 
-pub fn check(path: &Path, catalog: &Catalog) -> Result<CheckedFile, ReadError> {
-    let file = WorkflowFile::read(path, catalog)?;
-    let mut diagnostics = runnel_compiler::check(file.document(), &beside(path, catalog));
+/// With no `format`, the content tells it.
+pub fn check(path: &Path, format: Option<Format>, catalog: &Catalog) -> Result<CheckedFile, ReadError> {
+    let file = WorkflowFile::read_as(path, format, catalog)?;
+    let mut diagnostics = match &file {
+        WorkflowFile::Flowdrop(own) => runnel_compiler::check(own.document(), &beside(path, catalog)),
+        WorkflowFile::Foreign(other) => crate::foreign::with_errors_of_graph(other.check(), other.document(), catalog),
+    };
     file.add_lines(&mut diagnostics);
     Ok(CheckedFile { file, diagnostics })
 }
@@ -39,7 +49,7 @@ pub fn workflows_at(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    match flowdrop::find_workflows(path) {
+    match runnel_formats::find_workflows(path) {
         Ok(found) if found.is_empty() => Err(refuse(Cause::Shape("there is no workflow in this folder".to_owned()))),
         Ok(found) => Ok(found),
         Err(error) => Err(refuse(Cause::Io(error.to_string()))),
@@ -48,17 +58,25 @@ pub fn workflows_at(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
 
 /// A file that holds one object, such as a run's inputs.
 pub fn read_object(path: &Path) -> Result<Map<String, Value>, ReadError> {
-    read_as(path, "an object", |value| value.as_object().cloned())
+    read_as(path, "an object", |source| source.value().as_object().cloned())
 }
 
-/// A file that holds one list, such as a run's answers.
+/// As `read_object`, for a run of `document`. Where those are evidence, no number in them is rounded.
+pub fn read_inputs(path: &Path, document: &Document) -> Result<Map<String, Value>, ReadError> {
+    match document.nodes().filter_map(|node| node.node_type_id()).any(|id| Format::of_node_type(id) == Format::Ixo) {
+        true => read_as(path, "an object", |source| source.exact_value().as_object().cloned()),
+        false => read_object(path),
+    }
+}
+
+/// A file that holds one list, such as a run's answers. A number that would be rounded is text.
 pub fn read_list(path: &Path) -> Result<Vec<Value>, ReadError> {
-    read_as(path, "a list", |value| value.as_array().cloned())
+    read_as(path, "a list", |source| source.exact_value().as_array().cloned())
 }
 
-fn read_as<T>(path: &Path, wanted: &str, take: fn(&Value) -> Option<T>) -> Result<T, ReadError> {
+fn read_as<T>(path: &Path, wanted: &str, take: fn(&Source) -> Option<T>) -> Result<T, ReadError> {
     let source = Source::read(path)?;
-    take(source.value()).ok_or_else(|| {
+    take(&source).ok_or_else(|| {
         let cause =
             Cause::Shape(format!("it must hold {wanted}, but holds {}", runnel_model::value::kind(source.value())));
         ReadError { cause, path: Some(path.to_owned()), line: None }
@@ -72,6 +90,10 @@ pub enum Export {
     EditorJson,
     /// The workflow with its node types and the workflows it calls.
     Bundle,
+    /// One of the other four formats, refused if anything would be lost.
+    Foreign(Format),
+    /// Such a workflow as strict JSON, without its comments or prose.
+    Lossy,
 }
 
 /// Writes a workflow, valid or not. `origin` is the file it was read from and where that is: in the same container
@@ -83,8 +105,14 @@ pub fn export(
     catalog: &Catalog,
 ) -> Result<()> {
     let catalog = &origin.map_or_else(|| catalog.clone(), |(_, path)| beside(path, catalog));
+    let converted = || foreign::runnable(document.clone());
+    let document = &if matches!(export, Export::Foreign(_) | Export::Lossy) { document.clone() } else { converted() };
     let written = match (export, origin) {
-        (Export::File(container), Some((file, _))) if file.container() == container => {
+        (Export::Foreign(format), _) => {
+            write_atomically(path, &in_format(document, format, origin.map(|(file, _)| file), path, catalog)?)
+        }
+        (Export::Lossy, _) => write_atomically(path, foreign::lossy_json(document)?.as_bytes()),
+        (Export::File(container), Some((WorkflowFile::Flowdrop(file), _))) if file.container() == container => {
             file.write_copy(document, path, catalog)
         }
         (Export::File(container), _) => flowdrop::write(document, path, container, catalog),
@@ -96,6 +124,23 @@ pub fn export(
         (Export::Bundle, _) => write_atomically(path, bundles::pack(document, catalog)?.render(catalog).as_bytes()),
     };
     written.map_err(|source| Error::Write { path: path.to_owned(), source })
+}
+
+/// The text of `origin` is kept, unless `path` asks for another syntax.
+fn in_format(
+    document: &Document,
+    format: Format,
+    origin: Option<&WorkflowFile>,
+    path: &Path,
+    catalog: &Catalog,
+) -> Result<Vec<u8>> {
+    let (held, asked) = (foreign::held_to(format, document)?, runnel_formats::text::Syntax::of_extension(path));
+    Ok(match origin.filter(|file| file.format() == format) {
+        Some(file @ WorkflowFile::Foreign(own)) if asked.is_none() || asked == own.syntax() => {
+            file.rewritten(&held, catalog)?
+        }
+        _ => foreign::render(&held, path)?.into_bytes(),
+    })
 }
 
 /// The catalog for a workflow in `file`: those that it calls are looked for beside it, then in the library.

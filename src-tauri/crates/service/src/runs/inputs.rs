@@ -1,10 +1,11 @@
 //! A workflow's declared inputs as a form, and typed text read as their types.
 
 use runnel_compiler::interface::Contract;
-use runnel_model::value::{items, text};
+use runnel_model::value::{entries, items, text};
 use runnel_model::{Catalog, Direction, Document, lanes};
 use serde_json::Value;
 
+use super::gathering::Gathering;
 use super::views::{InputField, InputKind};
 use crate::{Result, Service};
 
@@ -37,7 +38,18 @@ impl Service {
                 name: input.name,
             }
         });
-        Ok(fields.collect())
+        let mut fields: Vec<_> = fields.collect();
+        // Where the names of gathered inputs are known, each is a field.
+        if let Some(gathering) =
+            Gathering::of(document, &catalog).filter(|gathering| gathering.fields["properties"].is_object())
+        {
+            let details = serde_json::json!({"schema": gathering.fields});
+            let own = entries(&gathering.fields["properties"])
+                .iter()
+                .map(|(name, schema)| super::questions::field(&details, name, schema));
+            fields = own.chain(fields.into_iter().filter(|field| field.name != gathering.name)).collect();
+        }
+        Ok(fields)
     }
 }
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use runnel_compiler::Plan;
 use runnel_compiler::interface::{Contract, InitialData, resolve_inputs};
 use runnel_engine::Strategy;
+use runnel_model::value::excerpt;
 use runnel_model::{Catalog, Direction, Document, Grant};
 use runnel_runtime::{Start, Terms};
 use serde_json::{Map, Value};
@@ -48,17 +48,29 @@ pub struct Launch {
     /// Outputs that stand in for running their nodes. Only the editor's runs of a draft have any.
     pub pins: Option<runnel_runtime::Seeds>,
     pub firing: Option<Firing>,
+    /// Settled beforehand, so that whoever tries again can tell whether the run exists.
+    pub run_id: Option<String>,
+    /// Whose run it is. A trigger's is nobody's.
+    pub initiator: Option<String>,
+    /// Where nothing names a strategy. It is the state graph only for someone who is present (ORC-4).
+    pub fallback: Strategy,
+    /// Of an unfinished run. What that had completed by then is not run again (SG-12).
+    pub checkpoint: Option<String>,
+    /// `durable`, which is the default, or `memory` (SG-11).
+    pub checkpoint_store: Option<String>,
+    /// For the run to report.
+    pub warnings: Vec<String>,
 }
 
 /// What a trigger starts a run with.
 #[derive(Debug, Clone)]
 pub struct Firing {
-    /// Settled beforehand, so that after a crash the trigger can tell whether the run exists.
-    pub run_id: String,
     pub node_id: String,
     pub event: Value,
-    /// The id of the strategy that the trigger's own settings name.
-    pub strategy: Option<String>,
+    /// As the trigger's own settings name it.
+    pub strategy: Option<Strategy>,
+    /// An outside platform will poll for its ending (OCX-3).
+    pub is_invoked: bool,
 }
 
 impl Launch {
@@ -80,6 +92,12 @@ impl Launch {
             snapshot: None,
             pins: None,
             firing: None,
+            run_id: None,
+            initiator: Some(LOCAL_USER.to_owned()),
+            fallback: Strategy::StateGraph,
+            checkpoint: None,
+            checkpoint_store: None,
+            warnings: Vec::new(),
         }
     }
 }
@@ -87,6 +105,8 @@ impl Launch {
 impl Service {
     /// Whatever is refused is refused before anything is stored.
     pub fn start_run(&self, mut launch: Launch) -> Result<LiveRun> {
+        Error::unless_valid(runnel_formats::foreign::check(&launch.document))?;
+        launch.document = runnel_formats::foreign::runnable(launch.document);
         let catalog = self.catalog()?;
         let catalog = launch.path.as_ref().map_or(catalog.clone(), |path| crate::files::beside(path, &catalog));
         let document = &launch.document;
@@ -94,38 +114,43 @@ impl Service {
         let earlier = launch.continues.as_deref().map(|run_id| self.ended_run(run_id)).transpose()?;
         let has_inputs = !launch.inputs.is_empty() || !launch.typed.is_empty() || launch.message.is_some();
         let firing = launch.firing.take();
-        let fired_before = earlier.as_ref().filter(|_| !has_inputs).and_then(|earlier| earlier.initial.fired());
+        let is_ephemeral = snapshots::is_ephemeral(launch.checkpoint_store.as_deref())?;
+        // SG-12: a snapshot, else a checkpoint, else the session's state, else none.
+        let inherits_state = launch.snapshot.is_none() && launch.checkpoint.is_none();
+        let checkpoint = launch.checkpoint.take().filter(|_| launch.snapshot.is_none());
+        let restored = checkpoint.as_deref().map(|id| self.restore_checkpoint(id)).transpose()?.flatten();
+        let lost = checkpoint.filter(|_| restored.is_none());
+        launch
+            .warnings
+            .extend(lost.map(|id| format!("There is no checkpoint \"{}\", so the run started afresh.", excerpt(&id))));
+        let given_before =
+            earlier.as_ref().map(|earlier| &earlier.initial).or(restored.as_ref().map(|(_, initial)| initial));
+        let fired_before = given_before.filter(|_| !has_inputs).and_then(InitialData::fired);
         let fired = firing.as_ref().map(|firing| firing.node_id.as_str()).or(fired_before);
         let plan = runnel_compiler::compile_for(document, &catalog, fired)?;
 
-        let own = document.extension(Document::SETTINGS);
-        let named = own["strategy"].as_str().filter(|_| launch.strategy.is_none());
-        let declared: Option<Strategy> = named.and_then(|id| id.parse().ok());
-        // MAN-19.
-        if launch.waits && declared.is_some_and(|strategy| strategy.capabilities().queued) {
-            return Err(Error::CannotWait);
-        }
-        let strategy = match &firing {
-            Some(firing) => unattended_strategy(firing, declared, &plan),
-            None => launch.strategy.or(declared).unwrap_or_default(),
-        };
-        // ORC-3.
-        let warning = named
-            .filter(|_| declared.is_none())
-            .map(|id| format!("There is no strategy \"{id}\", so {} was used.", strategy.id()));
-        plan.called.values().map(|called| &**called).chain([&plan]).try_for_each(|plan| strategy.admit(plan))?;
+        let (strategy, warning) = self.choose_strategy(&launch, firing.as_ref(), &plan)?;
+        launch.warnings.extend(warning);
 
         let catalog = catalog.for_document(document).into_owned();
-        let seeds = launch.snapshot.as_ref().map(|snapshot| snapshots::seeds(snapshot, &plan)).transpose()?;
+        let seeds = launch
+            .snapshot
+            .as_ref()
+            .or(restored.as_ref().map(|(snapshot, _)| snapshot))
+            .map(|snapshot| snapshots::seeds(snapshot, &plan))
+            .transpose()?;
         if let Some(snapshot) = launch.snapshot.as_ref().filter(|_| !has_inputs) {
             let takes_turn =
                 |id: &str, port: &str| port == CHAT_MESSAGE && chat_inputs(document, &catalog).contains(&id);
             (launch.inputs, launch.message) = snapshots::inputs(snapshot, document, takes_turn)?;
         }
-        let mut initial = match &earlier {
-            Some(earlier) if !has_inputs => earlier.initial.clone(),
+        let mut initial = match given_before {
+            Some(given) if !has_inputs => given.clone(),
             _ => initial_data(&mut launch, &catalog)?,
         };
+        if let Some(state) = restored.as_ref().and_then(|(_, initial)| initial.thread()) {
+            initial.set_thread(Value::clone(state));
+        }
         // Inputs that come from a snapshot are a file's word, not the user's.
         if let Some(from) = launch.names_files_from.as_ref().filter(|_| has_inputs) {
             launch.grants.extend(paths::grant_named(&launch.document, &catalog, &mut initial, from));
@@ -146,21 +171,29 @@ impl Service {
         // Only those that were given for that run alone: the library's may have been revoked since.
         let carried = earlier.filter(|earlier| earlier.library_id.is_none()).map(|earlier| earlier.terms.grants);
         let terms = Terms {
-            warnings: warning.into_iter().collect(),
+            warnings: launch.warnings,
             strategy,
             settings: Terms::settings_of(&plan),
             folder: base.folder,
             session: None,
-            user: firing.is_none().then(|| LOCAL_USER.to_owned()),
+            user: launch.initiator.clone(),
+            initiator: launch.initiator,
+            is_ephemeral,
             owner: owner.unwrap_or_else(|| launch.document.id().to_owned()),
             grants: [launch.grants, base.grants, carried.unwrap_or_default()].concat(),
             seeds: seeds.or(launch.pins).map(Arc::new),
         };
-        let start =
-            Start { plan: Arc::new(plan), initial, terms, library_id: launch.library_id, continues: launch.continues };
-        let run_id = firing.map_or_else(|| uuid::Uuid::now_v7().to_string(), |firing| firing.run_id);
+        let start = Start {
+            plan: Arc::new(plan),
+            initial,
+            terms,
+            library_id: launch.library_id,
+            continues: launch.continues,
+            is_invoked: firing.is_some_and(|firing| firing.is_invoked),
+        };
+        let run_id = launch.run_id.unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         Ok(LiveRun::new(match session {
-            Some(choice) => self.start_turn(run_id, start, choice, launch.message)?,
+            Some(choice) => self.start_turn(run_id, start, choice, launch.message, inherits_state)?,
             None => self.runtime.start_as(run_id, None, start)?,
         }))
     }
@@ -172,17 +205,11 @@ impl Service {
     }
 }
 
-/// ORC-2: the trigger's, the workflow's, or else the background one. One that cannot run the plan is passed over.
-fn unattended_strategy(firing: &Firing, declared: Option<Strategy>, plan: &Plan) -> Strategy {
-    let named = firing.strategy.as_deref().and_then(|id| id.rsplit(':').next()?.parse().ok());
-    let is_usable = |strategy: &Strategy| {
-        plan.called.values().map(|called| &**called).chain([plan]).all(|plan| strategy.admit(plan).is_ok())
-    };
-    [named, declared].into_iter().flatten().find(is_usable).unwrap_or(Strategy::Asynchronous)
-}
-
 fn initial_data(launch: &mut Launch, catalog: &Catalog) -> Result<InitialData> {
     let (document, mut values) = (&launch.document, std::mem::take(&mut launch.inputs));
+    if let Some(gathering) = super::gathering::Gathering::of(document, catalog) {
+        gathering.gather(&mut values, &mut launch.typed)?;
+    }
     let contract = Contract::effective(document, catalog);
     for TypedInput { name, text } in &launch.typed {
         values.insert(name.clone(), inputs::read(inputs::kind(document, catalog, &contract, name), text));
@@ -190,7 +217,8 @@ fn initial_data(launch: &mut Launch, catalog: &Catalog) -> Result<InitialData> {
     let Some(message) = launch.message.as_deref() else { return Ok(resolve_inputs(document, &contract, values)?) };
 
     let chats = chat_inputs(document, catalog);
-    if chats.is_empty() {
+    // A session that exists takes any turn, which its transcript keeps (API-2).
+    if chats.is_empty() && !matches!(launch.session, Some(SessionChoice::Id(_))) {
         return Err(Error::NoChatInput);
     }
     // The turn also stands for any declared input that is bound where it goes.

@@ -2,9 +2,11 @@
 
 mod control;
 mod explain;
+mod gathering;
 mod history;
 mod inputs;
 mod inspect;
+pub(crate) mod jobs;
 mod launch;
 pub(crate) mod pages;
 mod progress;
@@ -12,6 +14,7 @@ mod questions;
 mod recording;
 mod rounds;
 pub mod snapshots;
+mod strategy;
 mod timeline;
 mod values;
 pub mod views;
@@ -19,5 +22,6 @@ pub mod views;
 pub use history::Retention;
 pub use launch::{Firing, Launch};
 pub use progress::LiveRun;
+pub(crate) use questions::{assignee, is_in_inbox};
 pub(crate) use recording::PlanCache;
 pub(crate) use values::ValueCache;

@@ -9,12 +9,34 @@ use serde_json::{Map, Value, json};
 
 use super::inputs::{as_typed, kind_of, read};
 use super::views::{Choice, InputField, InputKind, OpenQuestion, Origin, PortValue, Prompt, TypedAnswer};
+use crate::sessions::LOCAL_USER;
 use crate::{Error, Result, Service};
 
+/// Whose question it is (RT-GATE-13). What concerns this machine or its owner's money is for the user, whoever
+/// launched the run, and so is what a triggered workflow asks.
+pub(crate) fn assignee(row: &QuestionRow) -> Option<&str> {
+    let question = &row.asked.question;
+    match question.kind {
+        QuestionKind::ExternalCall => None,
+        QuestionKind::Gate => row.initiator.as_deref(),
+        QuestionKind::Grant | QuestionKind::InDoubt => Some(LOCAL_USER),
+        _ if question.details["cap"].is_string() => Some(LOCAL_USER),
+        _ => row.initiator.as_deref().or(Some(LOCAL_USER)),
+    }
+}
+
+/// RT-GATE-13.
+pub(crate) fn is_in_inbox(row: &QuestionRow, identity: &str, resolves_any: bool) -> bool {
+    assignee(row).map_or(resolves_any && row.asked.question.kind == QuestionKind::Gate, |owner| owner == identity)
+}
+
 impl Service {
-    /// In the order asked: those of one run and the runs that it drives, or of all.
+    /// In the order asked: those of one run and the runs that it drives, or all that are in the user's inbox.
     pub fn open_questions(&self, run_id: Option<&str>) -> Result<Vec<OpenQuestion>> {
-        let rows = self.store.read(|connection| questions::pending(connection, run_id))?;
+        let mut rows = self.store.read(|connection| questions::pending(connection, run_id))?;
+        rows.retain(|row| {
+            row.asked.question.kind.is_for_people() && (run_id.is_some() || is_in_inbox(row, LOCAL_USER, true))
+        });
         rows.into_iter().map(|row| self.open_question(row)).collect()
     }
 
@@ -71,7 +93,13 @@ impl Service {
                 let properties = &question.details["schema"]["properties"];
                 let filled = fields.into_iter().filter(|field| !field.text.is_empty());
                 filled
-                    .map(|field| (field.name.clone(), read(kind_of(&properties[&field.name]), &field.text)))
+                    .map(|field| {
+                        (field.name.clone(), {
+                            let exact = (properties[&field.name]["x-exact"] == true)
+                                .then(|| runnel_formats::text::exact_json(&field.text));
+                            exact.flatten().unwrap_or_else(|| read(kind_of(&properties[&field.name]), &field.text))
+                        })
+                    })
                     .collect::<Map<_, _>>()
                     .into()
             }
@@ -83,12 +111,20 @@ impl Service {
     /// answer, and one that is refused leaves it open.
     pub fn answer(&self, question_id: &str, value: Value) -> Result<()> {
         let row = self.question(question_id)?;
+        if !row.asked.question.kind.is_for_people() {
+            return Err(crate::api::ApiError::WrongInterruptType.into());
+        }
+        self.answer_as(LOCAL_USER.to_owned(), row, value)
+    }
+
+    pub(crate) fn answer_as(&self, identity: String, row: QuestionRow, value: Value) -> Result<()> {
+        let question_id = &row.asked.id.clone();
         let (root_id, root) = (row.root_id.clone(), self.run_row(&row.root_id)?);
         let is_taken = self.store.write(move |connection| -> Result<bool> {
             let (question, now) = (&row.asked.question, runnel_runtime::now());
             // A late answer is refused, but does not itself end the run (INT-23).
             questions::expire(connection, now)?;
-            if !questions::answer(connection, &row.asked.id, &value, now)? {
+            if !questions::answer(connection, &row.asked.id, &value, now, &identity)? {
                 return Ok(false);
             }
             question.check(&value).map_err(Error::BadAnswer)?;
@@ -161,7 +197,7 @@ fn prompt(Question { kind, details, .. }: &Question) -> Prompt {
     }
 }
 
-fn field(details: &Value, name: &str, schema: &Value) -> InputField {
+pub(super) fn field(details: &Value, name: &str, schema: &Value) -> InputField {
     let kind: InputKind = kind_of(schema);
     InputField {
         widget: None,
@@ -172,6 +208,6 @@ fn field(details: &Value, name: &str, schema: &Value) -> InputField {
         lane: lanes::lane_of_type(schema).to_owned(),
         kind,
         choices: items(&schema["enum"]).iter().map(as_typed).collect(),
-        fallback: details["default"].get(name).or(schema.get("default")).map(as_typed),
+        fallback: details["default"].get(name).or(schema.get("default")).filter(|value| !value.is_null()).map(as_typed),
     }
 }

@@ -29,6 +29,13 @@ pub(super) fn catalog_for_edit(catalog: Catalog, document: &Document, edit: &Edi
     edit.node_type().map(|node_type| knowing(&catalog, document, [node_type.to_owned()])).unwrap_or(catalog)
 }
 
+fn palette_for(document: &Document, catalog: &Catalog) -> Vec<PaletteEntry> {
+    let mut entries = looks::palette(catalog);
+    entries.retain(|entry| crate::foreign::offers(document, catalog, &entry.id));
+    entries.sort_by_key(|entry| crate::Format::of_node_type(&entry.id) == crate::Format::Flowdrop);
+    entries
+}
+
 impl Service {
     /// The catalog of `document`, which is or was the library's workflow `id`.
     pub(super) fn catalog_of(&self, id: &str, document: &Document) -> Result<Catalog, Error> {
@@ -56,7 +63,7 @@ impl Service {
     }
 
     pub(super) fn palette_of(&self, id: &str, document: &Document) -> Result<Vec<PaletteEntry>, Error> {
-        Ok(looks::palette(&self.offered(id, document)?))
+        Ok(palette_for(document, &self.offered(id, document)?))
     }
 
     /// The node types of the palette that could be wired to all of these ports, the best first.
@@ -66,7 +73,8 @@ impl Service {
         let ends = ends.iter().map(|(side, port)| LooseEnd::at(&document, &catalog, *side, port));
         let ends = ends.collect::<Result<Vec<_>, _>>().map_err(super::WorkflowError::Edit)?;
         let fits = |id: &str| ends.iter().map(|end| end.fit_of(&catalog, id)).collect::<Option<Vec<_>>>();
-        let fitting = looks::palette(&catalog).into_iter().filter_map(|entry| Some((fits(&entry.id)?, entry.id)));
+        let fitting =
+            palette_for(&document, &catalog).into_iter().filter_map(|entry| Some((fits(&entry.id)?, entry.id)));
         let mut fitting: Vec<_> = fitting.collect();
         fitting.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(fitting.into_iter().map(|(_, id)| id).collect())

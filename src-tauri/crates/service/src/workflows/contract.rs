@@ -43,7 +43,7 @@ impl Service {
         change: impl Fn(&Document) -> Result<Document, EditError>,
     ) -> Result<Document, Error> {
         let before = &draft.document;
-        let after = change(before).map_err(super::WorkflowError::Edit)?;
+        let after = crate::foreign::settle(before, change(before).map_err(super::WorkflowError::Edit)?, catalog)?;
         if !has_contract(before) || (!touches_details && before.json()["interface"] == after.json()["interface"]) {
             return Ok(after);
         }

@@ -20,6 +20,15 @@ const EXAMPLES: &[&str] = &[
     include_str!("../../../../../examples/order-support.flow.json"),
 ];
 
+/// Those in the other four formats.
+const FOREIGN: [&str; 4] = [
+    include_str!("../../../../../examples/formats/incident-review.workrail.json"),
+    include_str!("../../../../../examples/formats/newsletter.flowspec.json"),
+    include_str!("../../../../../examples/formats/hand-over.aios.md"),
+    include_str!("../../../../../examples/formats/translation-fee.ixo.json"),
+];
+const RECORDS: &str = include_str!("../../../../../examples/samples/translation-records.json");
+
 /// Files that examples name by a relative path. A copy gets those that it names in its own folder.
 const SAMPLES: &[(&str, &str)] = &[
     ("samples/customers.csv", include_str!("../../../../../examples/samples/customers.csv")),
@@ -27,7 +36,17 @@ const SAMPLES: &[(&str, &str)] = &[
 ];
 
 fn examples() -> impl Iterator<Item = Document> {
-    EXAMPLES.iter().filter_map(|text| serde_json::from_str(text).ok())
+    EXAMPLES.iter().filter_map(|text| serde_json::from_str(text).ok()).chain(FOREIGN.into_iter().filter_map(foreign))
+}
+
+fn foreign(text: &str) -> Option<Document> {
+    let mut document =
+        crate::WorkflowFile::from_bytes(text.as_bytes(), None, &Default::default()).ok()?.into_document();
+    // A template holds no records, and the example should run as it is.
+    if crate::Format::of(&document) == crate::Format::Ixo {
+        document.nodes_mut().next()?["data"]["config"]["records"] = RECORDS.parse().ok()?;
+    }
+    Some(document)
 }
 
 impl Service {

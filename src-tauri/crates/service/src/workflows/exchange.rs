@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use runnel_formats::Container;
+use runnel_formats::{Container, Format};
+use runnel_model::Document;
 
 use super::WorkflowError;
 use super::drafts::Draft;
@@ -12,8 +13,10 @@ use crate::files::{self, Export, ImportRefusal, Trust};
 use crate::{Error, Service};
 
 impl FileFormat {
-    fn export(self) -> Export {
+    fn export(self, own: Format) -> Export {
         match self {
+            Self::Own => Export::Foreign(own),
+            Self::Lossy => Export::Lossy,
             Self::Json => Export::File(Container::Json),
             Self::Yaml => Export::File(Container::Yaml),
             Self::EditorJson => Export::EditorJson,
@@ -22,11 +25,37 @@ impl FileFormat {
     }
 }
 
+/// The ways to write a workflow in the format that it is held to, if it is.
+fn foreign_kinds(
+    document: &Document,
+    stem: &str,
+    linked: Option<String>,
+) -> Vec<(FileFormat, &'static str, String, &'static str)> {
+    let (format, is_markdown) = (Format::of(document), runnel_formats::aios::markdown::source_of(document).is_some());
+    let name = linked.unwrap_or_else(|| format!("{stem}.{}.{}", format.id(), if is_markdown { "md" } else { "json" }));
+    let own =
+        (FileFormat::Own, format.noun(), name, "In its own format. The layout and who does each step stay in Runnel.");
+    let lossy = |label, description| (FileFormat::Lossy, label, format!("{stem}.json"), description);
+    match format {
+        Format::Flowdrop => Vec::new(),
+        Format::Flowspec => {
+            vec![own, lossy("Strict JSON (lossy)", "Without the comments, for a reader that takes none.")]
+        }
+        _ if is_markdown => vec![own, lossy("AIOS JSON (lossy)", "In the shape of the schema. The prose is left out.")],
+        _ => vec![own],
+    }
+}
+
 impl Service {
     /// A workflow file is opened and stays linked; a bundle is imported.
     pub fn open_or_import(&self, path: &Path) -> Result<OpenedFile, Error> {
         if !Self::is_bundle(path) {
-            let id = self.open_workflow_file(path)?;
+            let id = match self.open_workflow_file(path) {
+                Err(Error::Read(error)) if matches!(error.cause, runnel_formats::Cause::Unmarked) => {
+                    return Ok(OpenedFile::Unmarked { path: path.to_string_lossy().into_owned() });
+                }
+                opened => opened?,
+            };
             self.note_file_of(&id)?;
             return Ok(OpenedFile::Workflow { id });
         }
@@ -83,18 +112,22 @@ impl Service {
             description: description.to_owned(),
             suggested_name,
         };
-        Ok(kinds.into_iter().map(kind).collect())
+        let linked =
+            self.link_of(id)?.and_then(|link| Some(Path::new(&link.path).file_name()?.to_string_lossy().into_owned()));
+        Ok(foreign_kinds(&document, &name, linked).into_iter().chain(kinds).map(kind).collect())
     }
 
     /// Writes the draft, valid or not. The workflow is not linked to the copy.
     pub fn export_workflow(&self, id: &str, format: FileFormat, path: &Path) -> Result<(), Error> {
+        let draft = self.draft(id)?;
+        let export = format.export(Format::of(&draft.document));
         let (container, expected) =
             if format == FileFormat::Yaml { (Container::Yaml, ".yml") } else { (Container::Json, ".json") };
         // A reader goes by the extension, and could not read the file.
-        if Container::of_extension(path).is_some_and(|named| named != container) {
+        if format != FileFormat::Own && Container::of_extension(path).is_some_and(|named| named != container) {
             return Err(WorkflowError::WrongExtension { path: path.to_owned(), expected }.into());
         }
-        self.write_copy(&self.draft(id)?, path, format.export())
+        self.write_copy(&draft, path, export)
     }
 
     pub(super) fn write_copy(&self, draft: &Draft, path: &Path, export: Export) -> Result<(), Error> {

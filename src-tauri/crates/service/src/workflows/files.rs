@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 use runnel_compiler::interface::Contract;
-use runnel_formats::{Container, WorkflowFile, read_bounded};
+use runnel_formats::{Cause, Container, Format, ReadError, WorkflowFile, read_bounded};
 use runnel_model::{Catalog, Diagnostic, Document};
 use runnel_store::library::{self, LinkedFile, SqlResult};
 
@@ -27,17 +27,35 @@ fn canonical(path: &Path) -> Result<String, WorkflowError> {
     resolved.into_os_string().into_string().map_err(|_| WorkflowError::PathNotText(path.to_owned()))
 }
 
-fn read(path: &Path, catalog: &Catalog) -> Result<(Document, LinkedFile), Error> {
+/// Markdown with no mark of an AIOS task is read as one only if the user has said that it `is_task`.
+fn parse(link: &LinkedFile, is_task: bool, catalog: &Catalog) -> Result<WorkflowFile, ReadError> {
+    let read = |format| WorkflowFile::from_bytes_as(&link.source, Some(Path::new(&link.path)), format, catalog);
+    read(None).or_else(|error| {
+        if is_task && matches!(error.cause, Cause::Unmarked) { read(Some(Format::Aios)) } else { Err(error) }
+    })
+}
+
+fn read(path: &Path, is_task: bool, catalog: &Catalog) -> Result<(Document, LinkedFile), Error> {
     let source = read_bounded(path)?;
     let link = LinkedFile { path: canonical(path)?, source };
-    Ok((WorkflowFile::from_bytes(&link.source, Some(Path::new(&link.path)), catalog)?.into_document(), link))
+    Ok((parse(&link, is_task, catalog)?.into_document(), link))
 }
 
 impl Service {
     /// Gives the id of the workflow that is linked to this file, adding one if there is none.
     /// A file that cannot be read changes nothing.
     pub fn open_workflow_file(&self, path: &Path) -> Result<String, Error> {
-        let (document, link) = read(path, &self.catalog()?)?;
+        let canonical = canonical(path)?;
+        self.open_linked(path, self.store.read(|db| library::workflow_linked_to(db, &canonical))?.is_some())
+    }
+
+    /// As `open_workflow_file`, for Markdown that has no mark of an AIOS task.
+    pub fn open_as_task(&self, path: &Path) -> Result<String, Error> {
+        self.open_linked(path, true)
+    }
+
+    fn open_linked(&self, path: &Path, is_task: bool) -> Result<String, Error> {
+        let (document, link) = read(path, is_task, &self.catalog()?)?;
         Ok(self.store.write(move |tx| {
             if let Some(id) = library::workflow_linked_to(tx, &link.path)? {
                 return Ok(id);
@@ -54,7 +72,7 @@ impl Service {
     pub(super) fn catch_up_with_file(&self, draft: &Draft) -> Result<bool, Error> {
         let Some(known) = self.link_of(&draft.id)? else { return Ok(false) };
         // With its file gone or broken, the draft is all that there is to open.
-        let Ok((document, link)) = read(Path::new(&known.path), &self.catalog()?) else { return Ok(false) };
+        let Ok((document, link)) = read(Path::new(&known.path), true, &self.catalog()?) else { return Ok(false) };
         let has_changed = link.source != known.source;
         if !draft.unsaved && (has_changed || document.node_types() != draft.document.node_types()) {
             self.adopt(draft, document, link)?;
@@ -72,11 +90,12 @@ impl Service {
     /// The draft becomes the linked file as it is now, in a step that can be undone.
     pub(super) fn reload_file(&self, draft: &Draft) -> Result<(), Error> {
         let known = self.link_of(&draft.id)?.ok_or(WorkflowError::NotLinked)?;
-        let (document, link) = read(Path::new(&known.path), &self.catalog()?)?;
+        let (document, link) = read(Path::new(&known.path), true, &self.catalog()?)?;
         self.adopt(draft, document, link)
     }
 
     fn adopt(&self, draft: &Draft, document: Document, link: LinkedFile) -> Result<(), Error> {
+        let document = runnel_formats::foreign::carry_over(&draft.document, document);
         let change = Change::between("Load the file", &draft.document, document);
         self.write_draft(draft, move |tx, id| {
             if let Some(change) = change {
@@ -91,19 +110,29 @@ impl Service {
     /// Makes a version of a valid draft (STORE-5), and writes its file: `to`, or else the one it is linked to.
     pub(super) fn save(&self, draft: &Draft, to: Option<&Path>) -> Result<Saving, Error> {
         let catalog = self.catalog_of(&draft.id, &draft.document)?;
-        let diagnostics = runnel_compiler::validate(&draft.document, &catalog);
+        let format = Format::of(&draft.document);
+        let check = if format == Format::Flowdrop { runnel_compiler::validate } else { crate::foreign::check };
+        let diagnostics = check(&draft.document, &catalog);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Ok(Saving::Invalid(diagnostics));
         }
         let link = match (to, self.link_of(&draft.id)?) {
             (Some(path), _) => {
-                let container = Container::of_extension(path).unwrap_or(Container::Json);
-                self.write_copy(draft, path, Export::File(container))?;
+                let export = match format {
+                    Format::Flowdrop => Export::File(Container::of_extension(path).unwrap_or(Container::Json)),
+                    _ if Format::is_our_name(path) => {
+                        let advice =
+                            "That name is a Runnel workflow's. Convert this to one first, or choose another name.";
+                        return Err(WorkflowError::Unfit(advice.to_owned()).into());
+                    }
+                    foreign => Export::Foreign(foreign),
+                };
+                self.write_copy(draft, path, export)?;
                 Some(LinkedFile { path: canonical(path)?, source: read_bounded(path)? })
             }
             (None, Some(known)) => {
                 let path = Path::new(&known.path);
-                let source = self.source_of(&known)?.rewritten(&draft.document, &catalog);
+                let source = self.source_of(&known)?.rewritten(&draft.document, &catalog)?;
                 let on_disk = read_bounded(path).ok();
                 // It holds the new bytes already if nothing was edited, or if a save was cut short after the write.
                 if on_disk.as_ref() != Some(&source) {
@@ -147,6 +176,6 @@ impl Service {
     }
 
     fn source_of(&self, link: &LinkedFile) -> Result<WorkflowFile, Error> {
-        Ok(WorkflowFile::from_bytes(&link.source, Some(Path::new(&link.path)), &self.catalog()?)?)
+        Ok(parse(link, true, &self.catalog()?)?)
     }
 }

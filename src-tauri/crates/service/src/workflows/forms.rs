@@ -47,7 +47,10 @@ pub(crate) fn node_form(document: &Document, catalog: &Catalog, node: NodeRef<'_
 fn groups(instance: Instance<'_>, document: &Document) -> Vec<FieldGroup> {
     let metadata = &instance.definition.metadata;
     let group = |label: Option<&String>, open: bool, keys: Vec<&str>| {
-        let keys = keys.into_iter().filter(|key| !DRAWN_ELSEWHERE.contains(key));
+        let keys = keys
+            .into_iter()
+            .filter(|key| !DRAWN_ELSEWHERE.contains(key))
+            .filter(|key| !runnel_formats::foreign::hides_setting(document, instance.node, key));
         FieldGroup { label: label.cloned(), open, fields: keys.map(|key| item(instance, document, key)).collect() }
     };
     let layout = metadata.ui_schema.as_ref().map(|layout| layout.opened_for(instance.node.config(), &metadata.config));
@@ -148,6 +151,9 @@ fn control(property: &Value, value: &Value) -> (Reading, Widget) {
     let widget = match text(&property["format"]) {
         _ if property["enum"].is_array() => {
             Widget::Choice { options: items(&property["enum"]).iter().map(choice).collect() }
+        }
+        _ if property["x-choices"].is_array() => {
+            Widget::Choice { options: items(&property["x-choices"]).iter().map(choice).collect() }
         }
         _ if only_type == Some("boolean") && (value.is_boolean() || value.is_null()) => Widget::Toggle,
         "template" | "code" | "json" => Widget::Code,

@@ -72,7 +72,7 @@ impl Service {
     }
 
     /// The document takes the id that it gets in the library.
-    pub(super) fn add_to_library(&self, mut document: Document) -> Result<String, Error> {
+    pub(crate) fn add_to_library(&self, mut document: Document) -> Result<String, Error> {
         Ok(self.store.write(move |tx| {
             let id = free_id(tx, document.id())?;
             document.map_mut().insert("id".to_owned(), id.as_str().into());

@@ -25,6 +25,9 @@ pub(super) fn pinnable<'a>(document: &'a Document, catalog: &Catalog, node_id: &
         .instance(node)
         .map(|instance| &instance.definition.processor)
         .is_none_or(|processor| processor.iterates || matches!(processor.role, Role::Terminal | Role::NonExecutable));
+    // Their work is in the run's state, which a pin does not hold.
+    let steers =
+        steers || crate::Format::of_node_type(node.node_type_id().unwrap_or_default()) != crate::Format::Flowdrop;
     let refusal =
         || WorkflowError::Unfit(format!("{} steers the run or does not run, so it cannot be pinned.", node.describe()));
     node.node_type_id().filter(|_| !steers).ok_or_else(refusal)
@@ -127,7 +130,8 @@ impl Service {
             Some(pin) => pin.edited_at as f64 > run.started_at,
             None => were_pinned.iter().any(|pinned| pinned == node),
         };
-        let stale = runnel_editor::outdated(&ran, &draft, |node| pin_of(node).is_some(), is_changed);
+        let now = runnel_formats::foreign::runnable(draft.clone());
+        let stale = runnel_editor::outdated(&ran, &now, |node| pin_of(node).is_some(), is_changed);
         Ok(draft.nodes().map(|node| node.id()).filter(|node| stale.contains(node)).map(str::to_owned).collect())
     }
 

@@ -26,8 +26,9 @@ fn has_open_loop(cut: &Document, whole: &Document, catalog: &Catalog) -> bool {
 impl Service {
     /// The draft, or only the node `up_to` and what that needs.
     fn document_to_run(&self, id: &str, up_to: Option<&str>) -> Result<Document, Error> {
-        let draft = self.draft(id)?;
+        let mut draft = self.draft(id)?;
         let Some(node) = up_to else { return Ok(draft.document) };
+        draft.document = runnel_formats::foreign::runnable(draft.document);
         let (catalog, cut) = (self.catalog_of(id, &draft.document)?, runnel_editor::cut_after(&draft.document, node));
         let mut document =
             self.changed_with_contract(&draft, &catalog, false, |document| cut.apply(document, &catalog))?;
@@ -51,7 +52,12 @@ impl Service {
     }
 
     pub fn run_form_up_to(&self, id: &str, up_to: Option<&str>) -> Result<RunForm, Error> {
-        let document = self.document_to_run(id, up_to)?;
+        let drawn = self.draft_document(id)?;
+        let errors = problems::errors(&drawn, &runnel_formats::foreign::check(&drawn));
+        if !errors.is_empty() {
+            return Ok(RunForm::Invalid { errors });
+        }
+        let document = runnel_formats::foreign::runnable(self.document_to_run(id, up_to)?);
         let errors = problems::errors(&document, &runnel_compiler::errors(&document, &self.catalog_of(id, &document)?));
         Ok(if errors.is_empty() {
             RunForm::Ready { fields: self.input_fields(&document)? }

@@ -75,6 +75,8 @@ pub struct Header {
     pub name: String,
     pub description: String,
     pub path: Option<String>,
+    /// What it is called, if it is held to another format than ours: "AIOS task".
+    pub held_to: Option<String>,
     pub unsaved: bool,
     /// The number of the latest saved version.
     pub version: Option<u32>,
@@ -393,6 +395,9 @@ pub enum FileFormat {
     Yaml,
     EditorJson,
     Bundle,
+    /// WorkRail, FlowSpec, AIOS or IXO, whichever the workflow is.
+    Own,
+    Lossy,
 }
 
 /// What came of opening a file.
@@ -401,6 +406,10 @@ pub enum FileFormat {
 pub enum OpenedFile {
     Workflow {
         id: String,
+    },
+    /// Markdown, which is opened as an AIOS task only if the user says that it is one.
+    Unmarked {
+        path: String,
     },
     /// A bundle, which is imported only once the user has confirmed its publisher (STORE-9).
     Untrusted {

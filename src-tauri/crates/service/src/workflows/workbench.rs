@@ -12,7 +12,7 @@ use super::files::Saving;
 use super::library::display_name;
 use super::views::{Canvas, Declared, Header, NodeForm, OpenWorkflow, Problem, SaveOutcome, Update};
 use super::{WorkflowError, calling, canvas, contract, forms, grants, looks, problems};
-use crate::{Error, Service};
+use crate::{Error, Format, Service};
 
 /// One window's editor. It remembers what the window was last shown, and answers an edit with only what changed.
 /// The draft itself lives in the store alone, and every edit is committed before it is answered.
@@ -85,7 +85,7 @@ impl Workbench {
     pub fn apply_fix(&self, id: &str, fix_id: &str) -> Result<Update, Error> {
         self.change(id, |service| {
             let (draft, catalog) = self.draft_and_catalog(id)?;
-            let mut diagnostics = runnel_compiler::check(&draft.document, &catalog).into_iter();
+            let mut diagnostics = crate::foreign::check(&draft.document, &catalog).into_iter();
             let found = diagnostics.find(|diagnostic| problems::remedy(diagnostic).is_some_and(|fix| fix.id == fix_id));
             let fix = found.and_then(|diagnostic| diagnostic.fix).ok_or(WorkflowError::FixGone)?;
             let apply = |document: &Document| apply_fix(document, &catalog, &fix.action);
@@ -215,6 +215,9 @@ impl Workbench {
             name: display_name(document).to_owned(),
             description: document.description().to_owned(),
             path,
+            held_to: Some(Format::of(document))
+                .filter(|format| *format != Format::Flowdrop)
+                .map(|format| format.noun().to_owned()),
             unsaved: *unsaved,
             version,
             undo,
@@ -233,7 +236,7 @@ fn newcomers(before: &Document, after: &Document) -> Vec<String> {
 }
 
 fn draft_problems(document: &Document, catalog: &Catalog) -> Vec<Problem> {
-    let mut diagnostics = runnel_compiler::check(document, catalog);
+    let mut diagnostics = crate::foreign::check(document, catalog);
     // That an empty canvas has no nodes is no news. Run still says so.
     diagnostics.retain(|found| document.nodes().len() > 0 || found.rule != "CMP-3" || found.target != Target::Nodes);
     problems::problems(document, &diagnostics)
@@ -260,4 +263,10 @@ fn difference<View: Clone + PartialEq>(
     let remaining: HashSet<_> = after.iter().map(&key).collect();
     let changed = after.iter().filter(|view| known.get(key(view)) != Some(view));
     (changed.cloned().collect(), before.iter().map(&key).filter(|key| !remaining.contains(key)).cloned().collect())
+}
+
+impl AsRef<Service> for Workbench {
+    fn as_ref(&self) -> &Service {
+        &self.service
+    }
 }

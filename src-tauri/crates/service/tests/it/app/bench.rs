@@ -86,11 +86,16 @@ impl Bench {
         self.service().block_on(self.service().follow_run(run_id, drop)).unwrap().run
     }
 
-    /// Says yes to each of the run's questions, and gives it once it has ended.
+    /// Says yes to each of the run's questions, or fills in a form's first field, and gives it once it has ended.
     pub fn agree_to_all(&self, mut run: RunSummary) -> RunSummary {
         while matches!(run.status, RunStatus::Paused | RunStatus::Running) {
             for question in self.service().open_questions(Some(&run.run_id)).unwrap() {
-                self.service().answer(&question.id, true.into()).unwrap();
+                let answers = [json!(true), json!("It was done just as the step asks.")];
+                assert!(
+                    answers.into_iter().any(|answer| self.service().answer(&question.id, answer).is_ok()),
+                    "{}",
+                    question.message
+                );
             }
             run = self.follow(&run.run_id);
         }

@@ -100,9 +100,9 @@ fn keys_by_group(form: &NodeForm) -> Vec<(Option<&str>, bool, Vec<&str>)> {
 fn rule_sch_23_the_form_follows_the_ui_schema_and_opens_a_group_that_the_node_sets() {
     let bench = Bench::new();
     let id = bench.open_flow(Flow::new().node("get", "http_request", json!({})));
-    let advanced = vec!["timeout", "follow_redirects", "allow_internal_requests"];
+    let advanced = vec!["timeout", "max_response_size", "follow_redirects", "allow_internal_requests"];
     let form = bench.node_form(&id, "get").unwrap().unwrap();
-    assert_eq!(keys_by_group(&form)[0], (None, true, vec!["url", "method", "headers", "body"]));
+    assert_eq!(keys_by_group(&form)[0], (None, true, vec!["url", "method", "query", "headers", "body", "body_type"]));
     assert!(keys_by_group(&form).contains(&(Some("Advanced"), false, advanced.clone())));
 
     bench.apply(&id, set("get", "timeout", "5"));

@@ -5,6 +5,8 @@ mod bench;
 mod drafts;
 mod drawing;
 mod files;
+mod foreign_runs;
+mod formats;
 mod grants;
 mod inspecting;
 mod lanes;

@@ -33,7 +33,10 @@ fn the_preview_is_the_node_that_a_workflow_then_gets() {
 
     bench.service().save_node_type(&draft).unwrap();
     let added = bench.apply(&bench.service().create_workflow().unwrap(), add("ping")).changed.nodes.remove(0);
-    assert_eq!(added.inputs.iter().map(|port| &port.id).collect::<Vec<_>>(), ["url", "method", "headers", "trigger"]);
+    assert_eq!(
+        added.inputs.iter().map(|port| &port.id).collect::<Vec<_>>(),
+        ["url", "method", "headers", "values", "trigger"]
+    );
     assert_eq!(added.inputs, preview.node.unwrap().inputs);
 }
 

@@ -1,0 +1,82 @@
+//! Workflows of WorkRail, FlowSpec, AIOS and IXO: their checks, and what they offer while they are edited.
+
+use runnel_formats::{Format, foreign};
+use runnel_model::{Catalog, Diagnostic, Document};
+
+use crate::workflows::WorkflowError;
+use crate::{Error, Result, Service};
+
+/// All that is known of any workflow before a run, errors first.
+pub(crate) fn check(document: &Document, catalog: &Catalog) -> Vec<Diagnostic> {
+    match Format::of(document) {
+        Format::Flowdrop => runnel_compiler::check(document, catalog),
+        _ => with_errors_of_graph(foreign::check(document), document, catalog),
+    }
+}
+
+/// The format's own findings, and if those let it run, what else would not, as in a node that is bound to an action.
+pub(crate) fn with_errors_of_graph(
+    mut found: Vec<Diagnostic>,
+    document: &Document,
+    catalog: &Catalog,
+) -> Vec<Diagnostic> {
+    if !found.iter().any(Diagnostic::is_error) {
+        let runnable = foreign::runnable(document.clone());
+        let errors = runnel_compiler::errors(&runnable, catalog).into_iter().map(|error| {
+            let drawn = |id: &str| document.node(id);
+            let target = match &error.target {
+                runnel_model::Target::Config { id, path, .. } => {
+                    drawn(id).map(|node| runnel_model::Target::config(node, path))
+                }
+                runnel_model::Target::Node { id, .. } => drawn(id).map(Into::into),
+                _ => None,
+            };
+            Diagnostic { target: target.unwrap_or(runnel_model::Target::Workflow), fix: None, ..error }
+        });
+        found.splice(0..0, errors.collect::<Vec<_>>());
+    }
+    found
+}
+
+fn can_be_tool(catalog: &Catalog) -> impl Fn(&str) -> bool {
+    |id| catalog.node_type(id).is_some_and(|node_type| node_type.tool_exposed)
+}
+
+pub(crate) fn settle(before: &Document, after: Document, catalog: &Catalog) -> Result<Document> {
+    Ok(foreign::settle(before, after, &can_be_tool(catalog)).map_err(WorkflowError::Unfit)?)
+}
+
+/// A Runnel workflow is offered another format's nodes only if it was converted from that format.
+pub(crate) fn offers(document: &Document, catalog: &Catalog, node_type: &str) -> bool {
+    match (Format::of(document), Format::of_node_type(node_type)) {
+        (Format::Flowdrop, Format::Flowdrop) => true,
+        (Format::Flowdrop, format) => {
+            document.nodes().filter_map(|node| node.node_type_id()).any(|used| Format::of_node_type(used) == format)
+        }
+        (format, _) => foreign::offers(format, node_type, &can_be_tool(catalog)),
+    }
+}
+
+impl Service {
+    /// Gives its id.
+    pub fn create_workflow_in(&self, format: Format) -> Result<String> {
+        foreign::blank(format).map_or_else(|| self.create_workflow(), |blank| self.add_to_library(blank))
+    }
+
+    /// Makes a Runnel workflow that runs the same, and gives its id. The original and its file stay as they are.
+    pub fn convert_workflow(&self, id: &str) -> Result<String> {
+        let document = self.draft_document(id)?;
+        Error::unless_valid(foreign::check(&document))?;
+        self.add_to_library(foreign::runnable(document))
+    }
+
+    /// The JSON Schema by which a setting's nested form is drawn.
+    pub fn setting_shape(&self, id: &str, node: &str, key: &str) -> Result<String> {
+        let (document, catalog) = (self.draft_document(id)?, self.catalog()?);
+        let node =
+            runnel_editor::Keys::of(&document).find_node(&document, node).and_then(|node| catalog.instance(node));
+        Ok(node
+            .map(|node| node.definition.processor.parameters["properties"][key]["x-shape"].to_string())
+            .unwrap_or("null".to_owned()))
+    }
+}
