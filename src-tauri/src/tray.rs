@@ -1,4 +1,4 @@
-//! While a trigger is on, closing the window leaves the app in the tray, where triggers keep firing.
+//! While a trigger or the API is on, closing the window leaves the app in the tray.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -16,7 +16,7 @@ const QUIT: &str = "tray:quit";
 pub fn on_window_event(window: &Window, event: &WindowEvent) {
     let WindowEvent::CloseRequested { api, .. } = event else { return };
     let app = window.app_handle();
-    if !app.state::<Backend>().has_triggers_on() {
+    if !app.state::<Backend>().has_work_unattended() {
         return;
     }
     // Linux's tray library is loaded only now, and panics if it is not installed.
@@ -26,7 +26,7 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
         api.prevent_close();
         notifications::show(
             "Runnel is still running".into(),
-            "Its triggers keep firing. Quit it from its tray icon.".into(),
+            "Its triggers and its API go on. Quit it from its tray icon.".into(),
         );
     } else {
         eprintln!("There is no tray to stay in, so no trigger fires until Runnel is opened again.");
@@ -37,7 +37,7 @@ fn add_icon(app: &AppHandle) -> tauri::Result<()> {
     let menu = MenuBuilder::new(app)
         .text(OPEN, "Open Runnel")
         .separator()
-        .text(QUIT, "Quit, and stop the triggers")
+        .text(QUIT, "Quit, and stop the triggers and the API")
         .build()?;
     let mut icon = TrayIconBuilder::with_id(TRAY).tooltip("Runnel").menu(&menu);
     if let Some(picture) = app.default_window_icon() {

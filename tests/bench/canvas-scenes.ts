@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout } from "node:timers/promises";
+import { Key } from "selenium-webdriver";
 import { Desktop } from "../window/support/desktop";
 import { ask, node, run, runEnded, TOP_BAR, watchMessages } from "../window/support/editor";
 import { flowText, step } from "../window/support/flows";
@@ -92,30 +93,6 @@ const ZOOM = `
   const wheel = { ...at, deltaY: -Math.log2(wanted / now) / 0.002, view: window, bubbles: true, cancelable: true };
   $(".react-flow__pane").dispatchEvent(new WheelEvent("wheel", wheel));`;
 
-async function gestures(desktop: Desktop, page: Page, middle: string) {
-  const costs = new Map<string, { frame: number; slow: number; cpu: number }>();
-  const time = async (name: string, zoom: number | null, gesture: string, ...parameters: unknown[]) => {
-    const trials = [];
-    while (trials.length < REPEATS) {
-      // Zooming anew throws away what the last trial painted.
-      if (zoom !== null) await inPage(page, ZOOM, zoom);
-      await setTimeout(500);
-      const before = pageCpuMs(desktop);
-      const frames = (await inPage<number[]>(page, gesture, ...parameters, FRAMES)).toSorted((a, b) => a - b);
-      const frame = frames.reduce((sum, each) => sum + each) / FRAMES;
-      trials.push({ frame, slow: frames[Math.floor(FRAMES * 0.95)], cpu: (pageCpuMs(desktop) - before) / FRAMES });
-    }
-    const of = (key: "frame" | "slow" | "cpu") => median(trials.map((trial) => trial[key]));
-    costs.set(name, { frame: of("frame"), slow: of("slow"), cpu: of("cpu") });
-  };
-  for (const zoom of ZOOMS) await time(`pan at ${zoom * 100}%`, zoom, GESTURE, ".react-flow__pane", 240);
-  await time("zoom out and in", 1, WHEEL);
-  await page.click(`${node(middle)} h3`);
-  await time("drag a node", null, GESTURE, `${node(middle)} h3`, 50);
-  await page.click(button("Fit to the window"));
-  return costs;
-}
-
 async function openGrid(desktop: Desktop, nodes: number, wires: number, origin: URL) {
   const file = desktop.path(`grid${nodes}.flow.json`);
   writeFileSync(file, gridFlow(`Grid${nodes}`, nodes, wires, origin.href));
@@ -126,41 +103,75 @@ async function openGrid(desktop: Desktop, nodes: number, wires: number, origin: 
   return page;
 }
 
-async function measureGestures(desktop: Desktop, origin: URL) {
-  const results = [];
-  for (const [nodes, wires, middle] of [
-    [6, 9, "data_mapper.0"],
-    [500, 1000, "data_mapper.247"],
-  ] as const) {
-    const page = await openGrid(desktop, nodes, wires, origin);
-    const idle = await gestures(desktop, page, middle);
-    await run(page);
-    await page.find(`${runEnded("running")} .loop-meter`);
-    results.push({ idle, "mid-run": await gestures(desktop, page, middle) });
-    await page.click(button("Stop", TOP_BAR));
-    await page.find(button("Run", TOP_BAR));
+interface Side {
+  desktop: Desktop;
+  page: Page;
+  /** The title of the node in the middle. */
+  middle: string;
+}
+
+/** The two windows take turns, so that whatever else the machine does weighs on both alike. The other is frozen. */
+async function inTurn<Result>({ desktop: { processGroup } }: Side, work: () => Promise<Result>): Promise<Result> {
+  if (processGroup === undefined) throw new Error("The app is not running");
+  process.kill(-processGroup, "SIGCONT");
+  return work().finally(() => process.kill(-processGroup, "SIGSTOP"));
+}
+
+async function trial({ desktop, page, middle }: Side, zoom: number, gesture: "pan" | "zoom" | "drag") {
+  // Zooming anew throws away what the last trial painted.
+  await inPage(page, ZOOM, zoom);
+  if (gesture === "drag") await page.click(middle);
+  await setTimeout(500);
+  const parameters = { pan: [".react-flow__pane", 240], drag: [middle, 50], zoom: [] }[gesture];
+  const before = pageCpuMs(desktop);
+  const frames = await inPage<number[]>(page, gesture === "zoom" ? WHEEL : GESTURE, ...parameters, FRAMES);
+  const cpu = (pageCpuMs(desktop) - before) / FRAMES;
+  if (gesture === "drag") await page.press(Key.ESCAPE);
+  const slow = frames.toSorted((a, b) => a - b)[Math.floor(FRAMES * 0.95)];
+  return { frame: frames.reduce((sum, each) => sum + each) / FRAMES, slow, cpu };
+}
+
+async function compare(sides: Side[], zoom: number, gesture: Parameters<typeof trial>[2]) {
+  const trials: Awaited<ReturnType<typeof trial>>[][] = sides.map(() => []);
+  for (let repeat = 0; repeat < REPEATS; repeat++) {
+    for (const [index, side] of sides.entries())
+      trials[index].push(await inTurn(side, () => trial(side, zoom, gesture)));
   }
-  const [small, large] = results;
-  const rows = (["idle", "mid-run"] as const).flatMap((state) =>
-    [...large[state]].map(([name, { frame, slow, cpu }]) => {
-      const six = small[state].get(name) ?? { frame: NaN, slow: NaN, cpu: NaN };
-      const figures = {
-        "frame 6": six.frame,
-        "frame 500": frame,
-        ratio: frame / six.frame,
-        "p95 6": six.slow,
-        "p95 500": slow,
-        "CPU 6": six.cpu,
-        "CPU 500": cpu,
-        "CPU ratio": cpu / six.cpu,
-      };
-      return [
-        `${state}, ${name}`,
-        Object.fromEntries(Object.entries(figures).map(([key, value]) => [key, rounded(value)])),
-      ];
-    }),
-  );
-  console.table(Object.fromEntries(rows));
+  const figures = (key: "frame" | "slow" | "cpu", name: string) => {
+    const [small, large] = trials.map((own) => median(own.map((each) => each[key])));
+    return {
+      [`${name} 6`]: rounded(small),
+      [`${name} 500`]: rounded(large),
+      [`${name} ratio`]: rounded(large / small),
+    };
+  };
+  return { ...figures("frame", "frame"), ...figures("slow", "p95"), ...figures("cpu", "CPU") };
+}
+
+async function measureGestures(desktop: Desktop, origin: URL) {
+  const [second, rows] = [new Desktop(), {} as Record<string, object>];
+  try {
+    const sides = [
+      { desktop: second, page: await openGrid(second, 6, 9, origin), middle: `${node("data_mapper.0")} h3` },
+      { desktop, page: await openGrid(desktop, 500, 1000, origin), middle: `${node("data_mapper.247")} h3` },
+    ];
+    const onBoth = async (work: (page: Page) => Promise<unknown>) => {
+      for (const side of sides) await inTurn(side, () => work(side.page));
+    };
+    for (const state of ["idle", "mid-run"]) {
+      await onBoth(
+        async (page) => state === "mid-run" && run(page).then(() => page.find(`${runEnded("running")} .loop-meter`)),
+      );
+      for (const zoom of ZOOMS) rows[`${state}, pan at ${zoom * 100}%`] = await compare(sides, zoom, "pan");
+      rows[`${state}, zoom out and in`] = await compare(sides, 1, "zoom");
+      rows[`${state}, drag a node`] = await compare(sides, 1, "drag");
+    }
+    // Both runs went on to the last.
+    await onBoth((page) => page.click(button("Stop", TOP_BAR)));
+  } finally {
+    await second.close();
+  }
+  console.table(rows);
 }
 
 async function measureEdits(desktop: Desktop, origin: URL) {

@@ -33,6 +33,7 @@ test("choosing a file grants it, and its columns are picked from a list before a
   await page.type(labelled("Value", "[data-rule]"), "10");
 
   await choose("write_table.1", "Choose where to save", kept);
+  await page.painted();
   await page.choose(labelled("Columns"), "order_id");
   await page.find(button("Remove order_id"));
   await run(page);

@@ -1,5 +1,6 @@
 // Where a feature adds itself to the app's screens: one line each.
 import type { ComponentType } from "react";
+import { ApiPage } from "../api/ApiPage";
 import type { Execution, NodeView } from "../backend";
 import { ChatPane } from "../chat/ChatPane";
 import { useCanChat } from "../chat/state";
@@ -28,6 +29,7 @@ export const homeTabs: HomeTab[] = [
   { id: "triggers", label: "Triggers", Page: TriggersPage },
   { id: "models", label: "Models", Page: ModelsPage },
   { id: "trust", label: "Secrets and grants", Page: TrustPage },
+  { id: "api", label: "API", Page: ApiPage },
 ];
 
 /** Below the canvas. */

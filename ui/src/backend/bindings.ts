@@ -98,6 +98,10 @@ export const commands = {
 	chatMessages: (sessionId: string, before: number | null) => __TAURI_INVOKE<ChatMessage[]>("chat_messages", { sessionId, before }),
 	chatState: (sessionId: string) => __TAURI_INVOKE<ChatState>("chat_state", { sessionId }),
 	deleteSession: (sessionId: string) => __TAURI_INVOKE<null>("delete_session", { sessionId }),
+	apiOverview: () => __TAURI_INVOKE<ApiOverview>("api_overview"),
+	setApiSettings: (settings: ApiSettings) => __TAURI_INVOKE<null>("set_api_settings", { settings }),
+	addToken: (token: NewToken) => __TAURI_INVOKE<string>("add_token", { token }),
+	revokeToken: (name: string) => __TAURI_INVOKE<null>("revoke_token", { name }),
 	listTriggers: (workflowId: string | null) => __TAURI_INVOKE<TriggerReport[]>("list_triggers", { workflowId }),
 	switchTrigger: (workflowId: string, nodeId: string, on: boolean) => __TAURI_INVOKE<null>("switch_trigger", { workflowId, nodeId, on }),
 	previewSchedule: (expression: string, zone: string) => __TAURI_INVOKE<SchedulePreview>("preview_schedule", { expression, zone }),
@@ -121,6 +125,23 @@ export const commands = {
 };
 
 /* Types */
+export type ApiOverview = {
+	settings: ApiSettings,
+	/**  While it is served. */
+	address: string | null,
+	/**  Why it is not, though it is on. */
+	problem: string | null,
+	tokens: TokenEntry[],
+	scopes: ScopeEntry[],
+};
+
+export type ApiSettings = {
+	isOn: boolean,
+	port: number,
+	/**  The web pages that may call it. */
+	origins: string[],
+};
+
 /**  Its payload is a tool's word, and is only ever shown as text (RT-TOOL-6). */
 export type Artifact = {
 	kind: string,
@@ -545,6 +566,14 @@ export type Move = {
 	to: Point,
 };
 
+export type NewToken = {
+	name: string,
+	/**  With none, the usual ones. */
+	scopes: string[],
+	/**  It has runs, sessions and questions of its own, in place of sharing the user's. */
+	actsApart: boolean,
+};
+
 export type NodeBody = 
 /**  `summary` is the setting that says most about what the node does. */
 { type: "step"; summary: string | null } | { type: "note"; markdown: string } | 
@@ -945,6 +974,13 @@ export type SchedulePreview = {
 	problem: TriggerProblem | null,
 };
 
+export type ScopeEntry = {
+	id: string,
+	meaning: string,
+	isUsual: boolean,
+	isUsualApart: boolean,
+};
+
 export type SecretEntry = {
 	name: string,
 	source: SecretSource,
@@ -1037,6 +1073,13 @@ export type Timeline = {
 export type TimelineRow = {
 	nodeId: string,
 	bars: Bar[],
+};
+
+export type TokenEntry = {
+	name: string,
+	scopes: string[],
+	actsApart: boolean,
+	createdAt: number | null,
 };
 
 export type ToolServer = {

@@ -67,9 +67,14 @@ export function Palette() {
 
 function Category({ name, entries }: { name: string; entries: PaletteEntry[] }) {
   const unfolded = usePreferences((state) => state.categories);
-  const open = unfolded.includes(name);
+  // A format's own nodes start unfolded, so there the preference names what is folded.
+  const startsOpen = useEditor((state) => state.header.heldTo?.startsWith(name) ?? false);
+  const isToggled = unfolded.includes(name);
+  const open = isToggled !== startsOpen;
   const toggle = () =>
-    usePreferences.setState({ categories: open ? unfolded.filter((other) => other !== name) : [...unfolded, name] });
+    usePreferences.setState({
+      categories: isToggled ? unfolded.filter((other) => other !== name) : [...unfolded, name],
+    });
   return (
     <section aria-label={name}>
       <h2>

@@ -83,6 +83,8 @@ export function flowOn(shown: Shown, { from, to, style }: EdgeView): "active" | 
 /** How often to look at a run that is paused, or that another process drives, and at how far its loops are. */
 const ASK_AGAIN_MS = 400;
 const LIVELY_MS = 700;
+/** How often progress is shown while the user pans or drags. */
+const GESTURE_MS = 1000;
 const pause = () => new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
 
 // Messages about a run that is no longer the one shown are dropped.
@@ -122,7 +124,7 @@ function yieldingToGestures(show: (progress: RunProgress) => void): (progress: R
   let shownAt = 0;
   const flush = () => {
     const { moving, dragging } = useCanvas.getState();
-    if ((moving || dragging) && performance.now() - shownAt < ASK_AGAIN_MS) return void setTimeout(flush, 50);
+    if ((moving || dragging) && performance.now() - shownAt < GESTURE_MS) return void setTimeout(flush, 50);
     if (gathered) show(gathered);
     [gathered, shownAt] = [null, performance.now()];
   };

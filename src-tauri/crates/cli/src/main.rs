@@ -12,6 +12,8 @@ mod output;
 mod prompt;
 mod run;
 mod runs;
+mod serve;
+mod tokens;
 mod triggers;
 mod trust;
 mod validate;
@@ -55,6 +57,8 @@ fn main() -> ExitCode {
         Command::Secrets(args) => trust::secrets(args),
         Command::Grants(args) => trust::grants(args),
         Command::Models(args) => models::models(args),
+        Command::Serve(args) => serve::serve(args),
+        Command::Tokens(args) => tokens::tokens(args),
     };
     let exit = result.unwrap_or_else(|error| {
         output::complain(&error);

@@ -15,6 +15,11 @@ pub fn runs(args: &args::Runs) -> Result<Exit> {
         Some(Show::Show { run_id }) if args.json => output::print(run_as_json(&service, run_id)?),
         Some(Show::Show { run_id }) => show(&service, run_id)?,
         Some(Show::Calls { run_id }) => crate::calls::list(&service, run_id, args.json)?,
+        Some(Show::Checkpoints { run_id }) if args.json => output::print(json!(service.checkpoints(run_id)?)),
+        Some(Show::Checkpoints { run_id }) => service
+            .checkpoints(run_id)?
+            .iter()
+            .for_each(|checkpoint| say(format_args!("{}  {}", checkpoint.id, checkpoint.name))),
         Some(Show::Snapshot { run_id, save }) => {
             let snapshot = service.run_snapshot(run_id)?;
             if *save {

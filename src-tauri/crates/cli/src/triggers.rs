@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use runnel_service::triggers::{Scheduler, TriggerReport};
 use runnel_service::workflows::Attendant;
 use runnel_service::{Error, Result, Service, home};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{Exit, output};
 
@@ -46,7 +46,7 @@ pub fn triggers(args: Triggers) -> Result<Exit> {
     };
     let reports = service.triggers(workflow_id.as_deref(), Timestamp::now())?;
     if args.json {
-        output::print(reports.iter().map(as_json).collect::<Value>());
+        output::print(reports.iter().map(TriggerReport::as_json).collect::<Value>());
     } else {
         reports.iter().for_each(describe);
     }
@@ -69,7 +69,8 @@ fn switch(service: &Service, Which { workflow, node_id }: Which, on: bool) -> Re
     Ok(id)
 }
 
-fn watch(service: &Service) -> ! {
+/// Also takes up interrupted runs, and tells of new questions.
+pub fn watch(service: &Service) -> ! {
     std::thread::scope(|scope| {
         scope.spawn(|| {
             Attendant::default().attend(service, |questions| {
@@ -92,22 +93,4 @@ fn describe(trigger: &TriggerReport) {
     plan.problem.iter().for_each(|problem| output::say(format_args!("     {}", problem.message)));
     plan.next_times.iter().for_each(|time| output::say(format_args!("     next  {time}")));
     trigger.history.iter().for_each(|entry| output::say(format_args!("     past  {}", entry.message)));
-}
-
-fn as_json(trigger: &TriggerReport) -> Value {
-    let time = |at: f64| Timestamp::from_millisecond(at as i64).ok().map(|time| time.to_string());
-    let history = trigger.history.iter().map(|entry| {
-        json!({"at": time(entry.at), "message": entry.message, "execution_number": entry.execution_number, "run_id": entry.run_id})
-    });
-    json!({
-        "workflow_id": trigger.workflow_id,
-        "node_id": trigger.node_id,
-        "on": trigger.is_on,
-        "description": trigger.plan.words,
-        "next_run": trigger.plan.next_run.and_then(time),
-        "problem": trigger.plan.problem,
-        "last_run": trigger.last_run.and_then(time),
-        "count": trigger.count,
-        "history": history.collect::<Value>(),
-    })
 }

@@ -127,7 +127,7 @@ impl Door {
         // It is its own root, so it needs the plans of what it calls.
         let plan = Arc::new(Plan { called: self.tree.plan.called.clone(), ..Plan::clone(&plan) });
         let continues = self.earlier_call(job, 0, &initial, &Mutex::default())?;
-        let start = Start { plan, initial, terms, library_id: None, continues };
+        let start = Start { plan, initial, terms, library_id: None, continues, is_invoked: false };
         self.tree.runtime.start_as(id.clone(), Some(self.info.run_id.clone()), start)?;
         Ok(id)
     }

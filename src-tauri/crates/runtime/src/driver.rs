@@ -22,6 +22,9 @@ const SHORT_WAIT: i64 = 60_000;
 /// The wall clock is looked at this often, since a machine that sleeps stops the other.
 const LONGEST_SLEEP: i64 = 1_000;
 
+/// Held from before an effect that cannot be repeated starts, until its result is on disk.
+type AtRisk = Option<Arc<()>>;
+
 pub(crate) struct Driver {
     scheduler: Scheduler,
     door: Arc<Door>,
@@ -33,9 +36,11 @@ pub(crate) struct Driver {
     /// Jobs to put through the door.
     queue: VecDeque<Job>,
     /// Jobs that start once what has been recorded is on disk.
-    cleared: Vec<(Job, Params)>,
+    cleared: Vec<(Job, Params, AtRisk)>,
     /// Dropping this aborts whatever is still in it.
-    in_flight: JoinSet<Event>,
+    in_flight: JoinSet<(Event, AtRisk)>,
+    /// Of results that have arrived and are not known to be on disk.
+    uncommitted: Vec<Arc<()>>,
     /// While there is one, no job starts (INT-5).
     signal: Option<Signal>,
     /// When a timer or an expiry is next due.
@@ -65,6 +70,7 @@ impl Driver {
             in_flight,
             signal: None,
             deadline: None,
+            uncommitted: Vec::new(),
             owes_wake: false,
         };
         // What a called run did meanwhile is in its own journal, so it is looked at again.
@@ -83,7 +89,8 @@ impl Driver {
                 self.in_flight.abort_all();
                 self.recorder.set_outputs(|| declared_outputs(&self.door, &self.scheduler));
                 if self.door.is_root() && lock(&self.door.tree.terms).session.is_some() {
-                    self.recorder.end_turn(self.scheduler.kept_state());
+                    let is_kept = !lock(&self.door.tree.terms).is_ephemeral;
+                    self.recorder.end_turn(if is_kept { self.scheduler.kept_state() } else { Value::Null });
                 }
                 return self.recorder.commit().await;
             }
@@ -98,7 +105,7 @@ impl Driver {
             if let Some(event) = self.events.pop_front() {
                 self.recorder.set_paused(None);
                 self.scheduler.handle(time, event, &mut self.effects);
-            } else if let Some(job) = self.signal.is_none().then(|| self.queue.pop_front()).flatten() {
+            } else if let Some(job) = self.may_start_jobs().then(|| self.queue.pop_front()).flatten() {
                 let is_inline = self.door.is_inline(job.node);
                 if is_inline && std::mem::take(&mut has_arrived) || self.recorder.is_due(time) {
                     self.recorder.commit_behind().await?;
@@ -107,7 +114,8 @@ impl Driver {
                     Admitted::Done(report) => self.events.push_back(Event::Finished(job.id, report)),
                     Admitted::Acts { params, repeatable } => {
                         self.events.push_back(Event::Acting { job: job.id, repeatable });
-                        self.cleared.push((job, params));
+                        let at_risk = (!repeatable).then(|| self.door.tree.runtime.0.effects_at_risk.clone());
+                        self.cleared.push((job, params, at_risk));
                     }
                 }
             } else if self.wait().await? {
@@ -118,6 +126,14 @@ impl Driver {
         }
     }
 
+    fn is_winding_down(&self) -> bool {
+        self.door.tree.runtime.0.is_winding_down.load(Ordering::SeqCst)
+    }
+
+    fn may_start_jobs(&self) -> bool {
+        self.signal.is_none() && !self.is_winding_down()
+    }
+
     fn carry_out(&mut self) -> Result<(), Error> {
         let mut waits_changed = false;
         for effect in self.effects.drain(..) {
@@ -126,6 +142,11 @@ impl Driver {
                 Effect::Record(record) => {
                     waits_changed |=
                         matches!(record, runnel_engine::Record::Waiting(..) | runnel_engine::Record::Answered { .. });
+                    // A callback may have come while its call was still going out (INT-20).
+                    if matches!(&record, runnel_engine::Record::Waiting(_, question) if question.0.kind == QuestionKind::ExternalCall)
+                    {
+                        self.doorbell.mark_changed();
+                    }
                     self.recorder.push(record)?;
                 }
             }
@@ -138,7 +159,9 @@ impl Driver {
 
     /// Until something happens. False if this is a called run that should rather be left paused.
     async fn wait(&mut self) -> Result<bool, Error> {
-        let is_idle = self.cleared.is_empty() && self.in_flight.is_empty();
+        // A run that only the process's end holds back is not paused: the next process goes on with it.
+        let is_held_back = self.signal.is_none() && !self.queue.is_empty();
+        let is_idle = self.cleared.is_empty() && self.in_flight.is_empty() && !is_held_back;
         if is_idle && self.signal == Some(Signal::Cancel) {
             self.events.push_back(Event::Cancel);
             return Ok(true);
@@ -151,8 +174,10 @@ impl Driver {
         self.recorder.set_paused(is_idle.then(|| Summary { wake_at: self.deadline, ..Summary::of(runs::PAUSED) }));
         // Commit before acting: after a crash, every effect that may have happened is on record.
         self.recorder.commit().await?;
-        for (job, params) in self.cleared.drain(..) {
-            self.in_flight.spawn(self.door.clone().act(job, params));
+        self.uncommitted.clear();
+        for (job, params, at_risk) in self.cleared.drain(..) {
+            let acting = self.door.clone().act(job, params);
+            self.in_flight.spawn(async move { (acting.await, at_risk) });
         }
 
         let is_soon = |(_, question): (&Job, &Question)| {
@@ -164,7 +189,10 @@ impl Driver {
         let sleep =
             self.deadline.map(|deadline| Duration::from_millis((deadline - now()).clamp(0, LONGEST_SLEEP) as u64));
         tokio::select! {
-            Some(Ok(finished)) = self.in_flight.join_next() => self.events.push_back(finished),
+            Some(Ok((finished, at_risk))) = self.in_flight.join_next() => {
+                self.events.push_back(finished);
+                self.uncommitted.extend(at_risk);
+            }
             _ = self.doorbell.changed() => self.doorbell.mark_changed(),
             () = tokio::time::sleep(sleep.unwrap_or_default()), if sleep.is_some() => {}
         }
@@ -184,8 +212,10 @@ impl Driver {
         for row in answers {
             match row.answer {
                 Some((value, at)) if row.run_id == *run_id => {
+                    // A callback that came early waits until its node does, which after a crash may first be asked about.
+                    let Some(job) = self.job_that_asked(&row.asked) else { continue };
                     let answer = Answer { question_id: row.asked.id, value, at, automatic: false };
-                    self.events.push_back(Event::Answer(row.asked.job, answer.into()));
+                    self.events.push_back(Event::Answer(job, answer.into()));
                 }
                 _ => self.wake_calls(|job| row.run_id.starts_with(&calls::id_prefix(run_id, job))),
             }
@@ -207,6 +237,18 @@ impl Driver {
             self.wake_calls(|_| true);
         }
         Ok(())
+    }
+
+    fn job_that_asked(&self, asked: &questions::NewQuestion) -> Option<JobId> {
+        let is_it = |(job, question): &(&Job, &Question)| match asked.question.kind {
+            QuestionKind::ExternalCall => {
+                question.kind == QuestionKind::ExternalCall
+                    && job.number == asked.execution
+                    && self.door.plan.nodes[job.node].id == asked.node_id
+            }
+            _ => job.id == asked.job,
+        };
+        self.scheduler.waiting().find(is_it).map(|(job, _)| job.id)
     }
 
     fn wake_calls(&mut self, wanted: impl Fn(&Job) -> bool) {

@@ -24,6 +24,8 @@ pub struct Start {
     pub library_id: Option<String>,
     /// An ended run whose finished work this one takes over.
     pub continues: Option<String>,
+    /// An outside platform started it, and will poll for its ending (OCX-3).
+    pub is_invoked: bool,
 }
 
 /// Saved with the run, so that no later edit alters it (SG-13).
@@ -44,6 +46,10 @@ pub struct Terms {
     pub session: Option<String>,
     /// Whom it runs for. A trigger's run has nobody (MEM-6, MEM-8).
     pub user: Option<String>,
+    /// Who launched it. Its approvals go to them (RT-GATE-13).
+    pub initiator: Option<String>,
+    /// Its state goes with it, and no later run can start from it (SG-11).
+    pub is_ephemeral: bool,
 }
 
 impl Terms {
@@ -56,7 +62,7 @@ impl Terms {
     pub(crate) fn to_json(&self) -> Value {
         let grants: Vec<_> = self.grants.iter().map(Grant::to_string).collect();
         let seeds = self.seeds.as_deref().map(Seeds::to_json);
-        json!({"strategy": self.strategy.id(), "max_iterations": self.settings.max_rounds, "window": self.settings.window, "grants": grants, "warnings": self.warnings, "seeds": seeds, "folder": self.folder.as_ref().map(|folder| folder.to_string_lossy()), "owner": self.owner, "session": self.session, "user": self.user})
+        json!({"strategy": self.strategy.id(), "max_iterations": self.settings.max_rounds, "window": self.settings.window, "grants": grants, "warnings": self.warnings, "seeds": seeds, "folder": self.folder.as_ref().map(|folder| folder.to_string_lossy()), "owner": self.owner, "session": self.session, "user": self.user, "initiator": self.initiator, "ephemeral": self.is_ephemeral})
     }
 
     fn from_json(stored: &Value) -> Option<Self> {
@@ -73,6 +79,8 @@ impl Terms {
             owner: text(&stored["owner"]).to_owned(),
             session: stored["session"].as_str().map(str::to_owned),
             user: stored["user"].as_str().map(str::to_owned),
+            initiator: stored["initiator"].as_str().map(str::to_owned),
+            is_ephemeral: stored["ephemeral"] == true,
         })
     }
 }
@@ -90,6 +98,7 @@ impl Start {
             terms: Terms::from_json(&frozen.settings).ok_or_else(|| refuse("its strategy is not known"))?,
             library_id: row.library_id.clone(),
             continues: row.continues.clone(),
+            is_invoked: false,
         })
     }
 }
@@ -103,7 +112,9 @@ pub(crate) fn new_row(id: &str, root_id: &str, plan: &Plan) -> RunRow {
         parent_id: None,
         root_id: root_id.to_owned(),
         continues: None,
+        initiator: None,
         started_at: crate::now(),
+        ended_at: None,
         summary: Summary::of(runs::RUNNING),
     }
 }

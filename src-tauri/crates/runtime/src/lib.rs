@@ -1,5 +1,6 @@
 //! Drives runs on tokio: the engine decides, the journal records, and then the nodes are called.
 
+mod callbacks;
 mod calls;
 mod door;
 mod driver;
@@ -18,6 +19,7 @@ mod trials;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
@@ -31,6 +33,7 @@ use runnel_store::runs::{self, RunRow};
 use runnel_store::{Ownership, Store};
 use tokio::sync::watch;
 
+pub use callbacks::{API_ADDRESS, DEFAULT_API_PORT, api_address};
 pub use launch::{Start, Terms};
 pub use model_settings::{Cap, ModelAlias, ModelConnection, ModelPrice, ModelSettings, ToolServer};
 use run::Run;
@@ -85,6 +88,10 @@ struct Shared {
     tokio: tokio::runtime::Handle,
     /// The outermost runs that this process owns.
     live: Mutex<HashMap<String, (RunHandle, Arc<Tree>)>>,
+    /// The process is about to end, so no job starts.
+    is_winding_down: AtomicBool,
+    /// Has a clone for each effect that would be in doubt if the process ended now.
+    effects_at_risk: Arc<()>,
 }
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -120,6 +127,8 @@ impl Runtime {
             limiter: Default::default(),
             tokio,
             live: Mutex::default(),
+            is_winding_down: AtomicBool::new(false),
+            effects_at_risk: Arc::default(),
         });
         shared.tokio.spawn(watch_mail(Arc::downgrade(&shared)));
         Self(shared)
@@ -128,10 +137,11 @@ impl Runtime {
     /// Returns once the run is on disk; it goes on in the background. No run may have the id yet.
     pub fn start_as(&self, id: String, parent_id: Option<String>, start: Start) -> Result<RunHandle, Error> {
         let ownership = self.0.store.own(&id)?;
-        let Start { plan, initial, terms, library_id, continues } = start;
+        let Start { plan, initial, terms, library_id, continues, is_invoked } = start;
         let row = RunRow { library_id, parent_id, continues, ..launch::new_row(&id, &id, &plan) };
         let tree = Arc::new(Tree::new(self.clone(), id, plan.clone(), terms));
         let (run, new) = Run::new(&tree, row, plan, initial)?;
+        let new = runs::NewRun { is_invoked, ..new };
         self.0.store.write(move |connection| runs::create(connection, &new))?;
         Ok(self.spawn(tree, run, ownership))
     }
@@ -182,6 +192,32 @@ impl Runtime {
 
     pub fn all_live(&self) -> Vec<RunHandle> {
         lock(&self.0.live).values().map(|(handle, _)| handle.clone()).collect()
+    }
+
+    /// How many of them are at work, and not waiting for something.
+    pub fn busy_count(&self) -> usize {
+        let live = lock(&self.0.live);
+        live.values().filter(|(handle, _)| handle.progress.borrow().row.summary.status == runs::RUNNING).count()
+    }
+
+    pub fn start_no_more_jobs(&self) {
+        self.0.is_winding_down.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether each effect that cannot be repeated had its result on disk before `patience` ran out.
+    pub fn wait_for_effects(&self, patience: Duration) -> bool {
+        let began = std::time::Instant::now();
+        let is_safe = || Arc::strong_count(&self.0.effects_at_risk) == 1;
+        while !is_safe() && began.elapsed() < patience {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        is_safe()
+    }
+
+    /// With the secrets of an outermost run masked, for a value that reaches it from outside.
+    pub fn scrubbed(&self, root: &RunRow, value: serde_json::Value) -> Result<serde_json::Value, Error> {
+        let Start { plan, terms, .. } = Start::stored(&self.0.store, root)?;
+        Ok(Tree::new(self.clone(), root.id.clone(), plan, terms).secrets.scrub_value(value))
     }
 
     /// What has come so far of the reply that a model is giving to a live run.

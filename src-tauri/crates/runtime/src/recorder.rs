@@ -102,6 +102,7 @@ impl Recorder {
                     id: uuid::Uuid::new_v4().to_string(),
                     job: execution.job,
                     node_id: node.id.clone(),
+                    execution: execution.number,
                     node_title: node.title.clone(),
                     question: (*question.0).clone(),
                     asked_at: crate::now(),

@@ -29,9 +29,15 @@ fn settings(tree: &Tree, row: &RunRow, plan: &Plan) -> Settings {
 
 impl Run {
     /// The caller stores the `NewRun` before the run is driven.
-    pub fn new(tree: &Arc<Tree>, row: RunRow, plan: Arc<Plan>, initial: InitialData) -> Result<(Self, NewRun), Error> {
+    pub fn new(
+        tree: &Arc<Tree>,
+        mut row: RunRow,
+        plan: Arc<Plan>,
+        initial: InitialData,
+    ) -> Result<(Self, NewRun), Error> {
         let terms =
             Terms { settings: settings(tree, &row, &plan), seeds: tree.seeds_of(&row.id), ..lock(&tree.terms).clone() };
+        row.initiator = terms.initiator.clone();
         let reusable = Reusable::load(tree, row.continues.as_deref())?;
         let door = Arc::new(Door::new(tree.clone(), &row, plan.clone(), &initial, reusable));
         let new = NewRun {
@@ -39,6 +45,7 @@ impl Run {
             plan: tree.stored_plan(&plan)?,
             settings: terms.to_json(),
             initial_data: door.info.initial_data.clone(),
+            is_invoked: false,
         };
         let recovered = Recovery::new(plan.clone(), &initial, terms.settings).finish();
         let publisher = watch::Sender::new(Progress { row, directory: Directory::default() });

@@ -48,6 +48,7 @@ pub struct Service {
     catalogs: catalog::Catalogs,
     plans: runs::PlanCache,
     values: runs::ValueCache,
+    last_draft: workflows::LastDraft,
     keyed_launches: std::sync::Mutex<()>,
     tokio: Background,
 }
@@ -73,6 +74,7 @@ impl Service {
             store,
             plans: runs::PlanCache::default(),
             values: runs::ValueCache::default(),
+            last_draft: workflows::LastDraft::default(),
             keyed_launches: Default::default(),
             tokio: Background { handle: tokio.handle().clone(), runtime: Some(tokio) },
         })

@@ -10,13 +10,14 @@ use rusqlite_migration::{M, Migrations};
 use crate::{Error, library, runs};
 
 /// A released step is never changed; a new one goes at the end.
-const STEPS: [&str; 6] = [
+const STEPS: [&str; 7] = [
     library::SCHEMA,
     runs::SCHEMA,
     crate::triggers::SCHEMA,
     library::pins::SCHEMA,
     crate::kept::SCHEMA,
     crate::agents::SCHEMA,
+    crate::api::SCHEMA,
 ];
 
 pub(crate) fn open_for_writing(home: &Path, name: &str) -> Result<Connection, Error> {

@@ -1,6 +1,7 @@
 //! SQLite: the library, drafts, runs and their journals. The app and the command line share one database.
 
 pub mod agents;
+pub mod api;
 mod connection;
 mod error;
 pub mod kept;
@@ -20,6 +21,11 @@ pub use rusqlite::{Connection, Error as SqlError};
 use writer::Writer;
 
 const DATABASE: &str = "runnel.db";
+
+/// Unix milliseconds.
+fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+}
 
 /// Cheap to clone; clones share the process's one writer.
 #[derive(Clone)]

@@ -77,6 +77,10 @@ impl MockServer {
         format!("http://{}", self.address)
     }
 
+    pub fn url(&self, path: &str) -> String {
+        self.origin() + path
+    }
+
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }
@@ -113,4 +117,24 @@ fn write_reply(mut stream: &TcpStream, reply: &Reply) -> io::Result<()> {
     let (status, length) = (reply.status, reply.body.len());
     let head = format!("HTTP/1.1 {status} Mock\r\nContent-Length: {length}\r\nConnection: close\r\n{headers}\r\n");
     stream.write_all(&[head.as_bytes(), &reply.body].concat())
+}
+
+/// A server that tells of each request, and holds it until it is let go. It answers with the request's body.
+pub struct HeldServer {
+    pub server: MockServer,
+    pub arrived: std::sync::mpsc::Receiver<()>,
+    pub let_go: std::sync::mpsc::Sender<()>,
+}
+
+impl HeldServer {
+    pub fn start() -> Self {
+        let ((tell, arrived), (let_go, held)) = (std::sync::mpsc::channel(), std::sync::mpsc::channel());
+        let held = std::sync::Mutex::new(held);
+        let server = MockServer::start(move |request| {
+            let _ = tell.send(());
+            let _ = held.lock().unwrap().recv();
+            Reply::new(200, request.body.clone())
+        });
+        Self { server, arrived, let_go }
+    }
 }

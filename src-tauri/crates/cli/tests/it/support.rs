@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use runnel_testkit::Flow;
+pub use runnel_testkit::{HeldServer, eventually};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -111,18 +112,6 @@ pub fn id(result: &Value) -> &str {
     result["run_id"].as_str().unwrap()
 }
 
-/// Polls, since another process is what makes it true.
-#[track_caller]
-pub fn eventually(mut holds: impl FnMut() -> bool) {
-    for _ in 0..3000 {
-        if holds() {
-            return;
-        }
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    panic!("it never came true");
-}
-
 impl Machine {
     pub fn resume(&self, run_id: &str, answers: Value) -> Ran {
         self.write("answers.json", answers.to_string()).runnel(&[
@@ -152,26 +141,6 @@ impl Machine {
 
     pub fn database(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.path("home/runnel.db")).unwrap()
-    }
-}
-
-/// A server that tells of each request, and holds it until it is let go. It answers with the request's body.
-pub struct HeldServer {
-    pub server: runnel_testkit::MockServer,
-    pub arrived: std::sync::mpsc::Receiver<()>,
-    pub let_go: std::sync::mpsc::Sender<()>,
-}
-
-impl HeldServer {
-    pub fn start() -> Self {
-        let ((tell, arrived), (let_go, held)) = (std::sync::mpsc::channel(), std::sync::mpsc::channel());
-        let held = std::sync::Mutex::new(held);
-        let server = runnel_testkit::MockServer::start(move |request| {
-            let _ = tell.send(());
-            let _ = held.lock().unwrap().recv();
-            runnel_testkit::Reply::new(200, request.body.clone())
-        });
-        Self { server, arrived, let_go }
     }
 }
 

@@ -46,6 +46,15 @@ impl HttpClient {
         Self { network, connections: Connections::default() }
     }
 
+    /// Whether a request to this URL would be let out. Sending checks it again.
+    pub async fn check(&self, url: &Url, access: &NetworkAccess) -> Result<(), HttpError> {
+        if url.host_str() == Some(demo::HOST) {
+            Ok(())
+        } else {
+            guard::check(url, access, &*self.network).await.map(drop)
+        }
+    }
+
     /// Any status is a response; judging it is the caller's business.
     pub async fn send(&self, request: Request, access: &NetworkAccess) -> Result<Response, HttpError> {
         if request.url.host_str() == Some(demo::HOST) {

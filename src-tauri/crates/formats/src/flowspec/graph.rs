@@ -272,7 +272,10 @@ fn with_transitions(document: &Document, step: NodeRef<'_>) -> Result<Value, Mis
             }
             (Some(outcome), Some(target)) if DIRECTIVE.is(target) => (outcome, target.title()),
             _ => {
-                return Err(Misfit::at(step, "has a wire that does not lead from an outcome to a step or a directive."));
+                return Err(Misfit::at(
+                    step,
+                    "has a wire that does not lead from an outcome to a step or a directive.",
+                ));
             }
         };
         if written[OWN].get(outcome).is_some() {

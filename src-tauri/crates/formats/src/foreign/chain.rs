@@ -38,11 +38,21 @@ impl Chain {
         }
     }
 
-    /// Wires the nodes in this order, and lays them out in rows that are `row_height` cells apart.
+    /// Wires the nodes in this order, and lays them out in rows that are `row_height` cells apart. A loop has a row to
+    /// itself.
     pub fn lay(&self, document: &mut Document, ids: &[String], row_height: usize) {
         ids.windows(2).for_each(|pair| self.link(document, &pair[0], &pair[1]));
-        for (index, id) in ids.iter().enumerate() {
-            graph::place(document, id, index % ROW_LENGTH, index / ROW_LENGTH * row_height);
+        let backs = document.edges().filter(|edge| edge.is_loopback());
+        let (heads, tails): (Vec<_>, Vec<_>) =
+            backs.map(|edge| (edge.target().to_owned(), edge.source().to_owned())).unzip();
+        let (mut column, mut row, mut is_in_loop) = (0, 0, false);
+        for id in ids {
+            if column > 0 && (heads.contains(id) || !is_in_loop && column >= ROW_LENGTH) {
+                (column, row) = (0, row + row_height);
+            }
+            graph::place(document, id, column, row);
+            is_in_loop = heads.contains(id) || is_in_loop && !tails.contains(id);
+            column = if tails.contains(id) { ROW_LENGTH } else { column + 1 };
         }
     }
 

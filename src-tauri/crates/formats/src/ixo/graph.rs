@@ -51,7 +51,7 @@ pub const INCIDENT: Kind = Kind::new("ixo_incident", LABEL, &[]);
 const HANDLERS: [(&str, &Kind, &str); 4] = [
     ("block", &BLOCKED, "Blocked"),
     ("human_review", &REVIEW, "Review"),
-    ("return_for_changes", &RETURN, "Return for changes"),
+    ("return_for_changes", &RETURN, "Return for Changes"),
     ("open_incident", &INCIDENT, "Incident"),
 ];
 
@@ -116,7 +116,7 @@ pub fn draw(native: &Value) -> Document {
         failures.extend(handler.map(|handler| (id, handler)));
     }
     let settings = if settlement.is_null() { Map::new() } else { SETTLEMENT.lift(&settlement) };
-    graph::add(&mut document, "settlement", &SETTLEMENT, graph::labelled("Settlement check", settings));
+    graph::add(&mut document, "settlement", &SETTLEMENT, graph::labelled("Settlement Check", settings));
     let order = run_order(&document);
     CHAIN.lay(&mut document, &order, 2);
     for (gate, handler) in failures {
@@ -200,7 +200,7 @@ pub fn settle(before: &Document, after: &mut Document) -> Result<(), String> {
     let is_misled = |edge: EdgeRef<'_>| edge.source_port() == Some("fail") && on_failure(&drawn, edge).is_none();
     if drawn.edges().any(|edge| is_misled(edge) && before.node(edge.source()).is_some()) {
         return Err(
-            "A gate that fails leads to Blocked, Review, Return for changes or Incident, and nowhere else.".to_owned()
+            "A gate that fails leads to Blocked, Review, Return for Changes or Incident, and nowhere else.".to_owned()
         );
     }
     graph::remove_edges(after, |edge| on_failure(&drawn, edge).is_none());

@@ -33,6 +33,16 @@ pub fn issues(criteria: &Value, output: &str, context: &Value, edition: Edition)
     rules.iter().filter_map(issue).collect()
 }
 
+/// The messages of the rules under `and`, `or` and `not`, which WorkRail's one issue about them leaves out.
+pub fn composed_messages(criteria: &Value) -> Vec<&str> {
+    let members = ["and", "or"].iter().flat_map(|key| items(&criteria[key])).chain(criteria.get("not"));
+    let mut all: Vec<_> = members
+        .flat_map(|member| member["message"].as_str().map_or_else(|| composed_messages(member), |own| vec![own]))
+        .collect();
+    all.dedup();
+    all
+}
+
 /// With a leading `(?i)`, which JavaScript refuses and authors write all the same, as the flag that they mean.
 pub fn with_flags_lifted(criteria: &Value) -> Value {
     match criteria {

@@ -45,7 +45,9 @@ impl Dialect for WorkRail {
     }
 
     fn claims(&self, native: &Value) -> bool {
-        native["steps"].is_array() && ["id", "name"].iter().all(|key| native.get(key).is_some())
+        // One that lacks its id or its name should be told so.
+        let has_prompts = runnel_model::value::items(&native["steps"]).iter().any(|step| step.get("prompt").is_some());
+        has_prompts || native["steps"].is_array() && ["id", "name"].iter().all(|key| native.get(key).is_some())
     }
 
     fn draw(&self, native: &Value) -> Document {

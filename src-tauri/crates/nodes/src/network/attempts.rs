@@ -137,7 +137,7 @@ pub fn headers(response: &Response) -> Map<String, Value> {
     headers
 }
 
-fn refusal(response: &Response) -> NodeError {
+pub(super) fn refusal(response: &Response) -> NodeError {
     let (mut message, body) =
         (format!("{} answered {}", response.authority(), response.status_line()), response.text());
     // An API's reason is in the body. An error page is mostly markup.

@@ -128,7 +128,7 @@ fn url_part(name: &str, text: &str) -> Result<String, NodeError> {
 }
 
 /// Each name with its value, or with each of a list of them. Null is left out.
-fn pairs<'a>(fields: &'a Value, noun: &str) -> Result<Vec<(&'a str, String)>, NodeError> {
+pub(super) fn pairs<'a>(fields: &'a Value, noun: &str) -> Result<Vec<(&'a str, String)>, NodeError> {
     let mut pairs = Vec::new();
     for (name, values) in entries(fields) {
         for value in values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice) {

@@ -1,7 +1,9 @@
 //! Nodes that start a run. When they fire is for the service to find out; in a run they only give the event.
 
 pub mod on_file;
+pub mod on_invocation;
 pub mod on_schedule;
+pub mod on_webhook;
 mod timetable;
 pub mod trigger;
 

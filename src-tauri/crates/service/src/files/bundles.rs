@@ -127,7 +127,11 @@ impl Service {
     }
 
     pub fn import_bundle(&self, path: &Path, trust: Trust) -> Result<Imported> {
-        let bundle = Bundle::from_json(Source::read(path)?.value()).map_err(ImportRefusal::from)?;
+        self.import_written_bundle(Source::read(path)?.value(), trust)
+    }
+
+    pub(crate) fn import_written_bundle(&self, written: &Value, trust: Trust) -> Result<Imported> {
+        let bundle = Bundle::from_json(written).map_err(ImportRefusal::from)?;
 
         let trusted =
             self.store.read(|connection| library::setting(connection, TRUSTED_PUBLISHERS))?.unwrap_or_default();
@@ -174,7 +178,7 @@ impl Service {
         }
         for workflow in &mut workflows {
             let id = workflow.id();
-            if id.len() > LONGEST_ID || !id.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_') {
+            if !is_well_formed_id(id) {
                 return Err(ImportRefusal::IdShape(excerpt(id)).into());
             }
             if id.is_empty() {
@@ -195,6 +199,11 @@ impl Service {
             store(connection, &workflows)
         })
     }
+}
+
+/// STORE-9. An empty one passes, and is replaced.
+pub(crate) fn is_well_formed_id(id: &str) -> bool {
+    id.len() <= LONGEST_ID && id.bytes().all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'_'))
 }
 
 pub(crate) fn saved(connection: &Connection, id: &str) -> Result<Option<Document>> {

@@ -1,9 +1,10 @@
 //! Resuming, pausing and stopping runs, whichever process is driving them.
 
 use runnel_model::{Grant, QuestionKind};
-use runnel_store::runs::{self, RunRow, Signal, Summary};
+use runnel_store::runs::{self, Request, RunRow, Signal, Summary};
 
 use super::LiveRun;
+use crate::sessions::LOCAL_USER;
 use crate::{Error, Result, Service};
 
 impl Service {
@@ -84,16 +85,47 @@ impl Service {
         self.signal(run_id, Signal::Pause)
     }
 
+    /// How many runs this process is at work on. Those that wait for something do not count.
+    pub fn busy_runs(&self) -> usize {
+        self.runtime.busy_count()
+    }
+
+    /// Before the process ends. Its runs stay on record as running, for the next process to take up.
+    pub fn start_no_more_jobs(&self) {
+        self.runtime.start_no_more_jobs();
+    }
+
+    /// Until no effect is under way that a restart would have to ask about. False if `patience` ran out first.
+    pub fn wait_for_effects(&self, patience: std::time::Duration) -> bool {
+        self.runtime.wait_for_effects(patience)
+    }
+
     fn signal(&self, run_id: &str, signal: Signal) -> Result<()> {
+        let request =
+            Request { id: uuid::Uuid::new_v4().to_string(), reason: None, initiator: Some(LOCAL_USER.to_owned()) };
+        // A stronger signal may replace a weaker one, so that a paused run can be cancelled.
+        self.raise_signal(run_id, signal, request, move |standing| {
+            Ok(!matches!((standing, signal), (Signal::Stop, _) | (Signal::Cancel, Signal::Pause)) && standing != signal)
+        })
+    }
+
+    /// `replaces` is asked about a signal that is pending already.
+    pub(crate) fn raise_signal(
+        &self,
+        run_id: &str,
+        signal: Signal,
+        request: Request,
+        replaces: impl FnOnce(Signal) -> Result<bool> + Send + 'static,
+    ) -> Result<()> {
         let root_id = self.run_row(run_id)?.root_id;
         let id = root_id.clone();
         self.store.write(move |connection| -> Result<()> {
             runs::find(connection, &id)?.map(refuse_if_ended).transpose()?;
-            // A stronger signal may replace a weaker one, so that a paused run can be cancelled.
-            match (runs::signal(connection, &id)?, signal) {
-                (Some(Signal::Stop), _) | (Some(Signal::Cancel), Signal::Pause) => Ok(()),
-                _ => Ok(runs::set_signal(connection, &id, Some(signal))?),
+            let standing = runs::signal(connection, &id)?.filter(|standing| *standing != Signal::Resume);
+            if standing.map_or(Ok(true), replaces)? {
+                runs::raise(connection, &id, signal, &request)?;
             }
+            Ok(())
         })?;
         match self.deliver(&root_id) {
             // A run that cannot be resumed must still be possible to be rid of.
@@ -105,13 +137,13 @@ impl Service {
     }
 
     /// Has the run's owner look at the store now, and becomes its owner if it has none.
-    pub(super) fn deliver(&self, root_id: &str) -> Result<()> {
+    pub(crate) fn deliver(&self, root_id: &str) -> Result<()> {
         self.runtime.resume(root_id)?;
         self.runtime.notify(root_id);
         Ok(())
     }
 
-    fn unfinished(&self, run_id: &str) -> Result<RunRow> {
+    pub(crate) fn unfinished(&self, run_id: &str) -> Result<RunRow> {
         refuse_if_ended(self.run_row(run_id)?)
     }
 }

@@ -27,7 +27,7 @@ impl Service {
         self.summarize(self.run_row(run_id)?)
     }
 
-    pub(super) fn run_row(&self, run_id: &str) -> Result<RunRow> {
+    pub(crate) fn run_row(&self, run_id: &str) -> Result<RunRow> {
         self.store
             .read(|connection| runs::find(connection, run_id))?
             .ok_or_else(|| Error::NotFound(format!("run \"{run_id}\"")))

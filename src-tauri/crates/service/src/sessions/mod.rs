@@ -7,7 +7,7 @@ use runnel_store::agents::sessions::{self, MessageRow, SessionRow};
 use serde::Serialize;
 use specta::Type;
 pub use turns::SessionChoice;
-pub(crate) use turns::{LOCAL_USER, chat_inputs};
+pub(crate) use turns::{LOCAL_USER, chat_inputs, create as create_session, is_under_way};
 
 use crate::{Error, Launch, OpenQuestion, Result, RunSummary, Service};
 
@@ -111,7 +111,7 @@ impl Service {
 
     pub fn chat_state(&self, session_id: &str) -> Result<ChatState> {
         let session = self.session(session_id)?.number;
-        let turn = self.store.read(|db| sessions::turns(db, session))?.pop().filter(|turn| turn.status.is_some());
+        let turn = self.store.read(|db| sessions::turns(db, session, 1))?.pop().filter(|turn| turn.status.is_some());
         // The run is read first: once it has ended, all of its messages are there.
         let turn = turn.map(|turn| self.run_summary(&turn.run_id)).transpose()?;
         let last = self.store.read(|db| sessions::messages_before(db, session, u32::MAX, 1))?.pop();
@@ -141,7 +141,7 @@ impl Service {
         Ok(said.filter(|row| !row.said.by.node_id.is_empty()).map(message).collect())
     }
 
-    fn session(&self, id: &str) -> Result<SessionRow> {
+    pub(crate) fn session(&self, id: &str) -> Result<SessionRow> {
         self.store.read(|db| sessions::find(db, id))?.ok_or_else(|| turns::missing(id))
     }
 }

@@ -6,7 +6,7 @@ use runnel_model::{Catalog, Document};
 use runnel_runtime::{Start, now};
 use runnel_store::Connection;
 use runnel_store::agents::Execution;
-use runnel_store::agents::sessions::{self, NewMessage, SessionRow};
+use runnel_store::agents::sessions::{self, NewMessage, SessionRow, TurnRow};
 use runnel_store::runs::{PAUSED, RUNNING};
 use serde_json::{Value, json};
 
@@ -38,6 +38,11 @@ pub(super) fn missing(id: &str) -> Error {
     Error::NotFound(format!("session \"{id}\""))
 }
 
+pub(crate) fn is_under_way(turn: &TurnRow) -> bool {
+    let is_starting = || (0..STARTING).contains(&(now() - turn.at));
+    turn.status.as_deref().map_or_else(is_starting, |status| [RUNNING, PAUSED].contains(&status))
+}
+
 struct Begun {
     session: SessionRow,
     state: Value,
@@ -53,15 +58,17 @@ impl Service {
         mut start: Start,
         choice: SessionChoice,
         message: Option<String>,
+        inherits_state: bool,
     ) -> Result<runnel_runtime::RunHandle> {
         let plan = start.plan.clone();
         let (workflow_id, id) =
             (start.library_id.clone().unwrap_or_else(|| plan.document.id().to_owned()), run_id.clone());
-        let begun = self.store.write(move |tx| begin(tx, &workflow_id, choice, id, message))?;
+        let owner = start.terms.initiator.clone();
+        let begun = self.store.write(move |tx| begin(tx, &workflow_id, (choice, owner), id, message))?;
 
         (start.terms.session, start.terms.user) = (Some(begun.session.id), begun.session.owner);
         // A run that continues a turn comes with all that the turn was given.
-        if !begun.state.is_null() && (start.continues.is_none() || begun.message_number.is_some()) {
+        if inherits_state && !begun.state.is_null() && (start.continues.is_none() || begun.message_number.is_some()) {
             start.initial.set_thread(begun.state);
         }
         let given = [
@@ -95,18 +102,13 @@ impl Service {
 fn begin(
     tx: &Connection,
     workflow_id: &str,
-    choice: SessionChoice,
+    choice: (SessionChoice, Option<String>),
     run_id: String,
     message: Option<String>,
 ) -> Result<Begun> {
     let session = find_or_create(tx, workflow_id, choice, message.as_deref().unwrap_or_default())?;
     // Two turns at once would interleave in the session's memory.
-    if let Some(last) = sessions::turns(tx, session.number)?.pop()
-        && last
-            .status
-            .as_deref()
-            .map_or((0..STARTING).contains(&(now() - last.at)), |status| [RUNNING, PAUSED].contains(&status))
-    {
+    if let Some(last) = sessions::turns(tx, session.number, 1)?.pop().filter(is_under_way) {
         return Err(Error::SessionBusy(last.run_id));
     }
     let earlier = sessions::messages_before(tx, session.number, u32::MAX, HISTORY_LENGTH)?;
@@ -124,27 +126,39 @@ fn begin(
     Ok(Begun { state: sessions::state(tx, session.number)?, session, history, message_number })
 }
 
-fn find_or_create(tx: &Connection, workflow_id: &str, choice: SessionChoice, message: &str) -> Result<SessionRow> {
+/// A new session is the given owner's.
+fn find_or_create(
+    tx: &Connection,
+    workflow_id: &str,
+    (choice, owner): (SessionChoice, Option<String>),
+    message: &str,
+) -> Result<SessionRow> {
     let name = match choice {
         SessionChoice::Id(id) => return sessions::find(tx, &id)?.ok_or_else(|| missing(&id)),
         SessionChoice::New => {
             message.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_NAME).collect()
         }
         SessionChoice::Named(name) => {
-            let mut known = sessions::of_workflow(tx, workflow_id)?.into_iter();
+            let mut known =
+                sessions::of_workflow(tx, workflow_id)?.into_iter().filter(|session| session.owner == owner);
             match known.find(|session| session.id == name || session.name == name && session.metadata["named"] == true)
             {
                 Some(session) => return Ok(session),
-                None => return create(tx, workflow_id, name, json!({"named": true})),
+                None => return create(tx, workflow_id, name, owner, json!({"named": true})),
             }
         }
     };
-    create(tx, workflow_id, name, json!({}))
+    create(tx, workflow_id, name, owner, json!({}))
 }
 
-fn create(tx: &Connection, workflow_id: &str, name: String, metadata: Value) -> Result<SessionRow> {
-    let (id, workflow_id, owner) =
-        (uuid::Uuid::new_v4().to_string(), workflow_id.to_owned(), Some(LOCAL_USER.to_owned()));
+pub(crate) fn create(
+    tx: &Connection,
+    workflow_id: &str,
+    name: String,
+    owner: Option<String>,
+    metadata: Value,
+) -> Result<SessionRow> {
+    let (id, workflow_id) = (uuid::Uuid::new_v4().to_string(), workflow_id.to_owned());
     let session =
         SessionRow { number: 0, id, workflow_id, name, owner, metadata, created_at: now(), changed_at: now() };
     Ok(SessionRow { number: sessions::create(tx, &session)?, ..session })

@@ -2,10 +2,10 @@
 
 use runnel_model::value::{items, text};
 use runnel_model::{Document, Instance};
-use runnel_nodes::triggers::{on_file, on_schedule, trigger};
+use runnel_nodes::triggers::{on_file, on_invocation, on_schedule, on_webhook, trigger};
 use runnel_store::library;
 use runnel_store::triggers::TriggerId;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::folder::Folder;
 use super::imported;
@@ -16,13 +16,18 @@ pub(super) struct Definition {
     pub node_id: String,
     pub title: String,
     pub source: Source,
-    /// FlowDrop's record of it; null for a trigger of our own.
+    /// FlowDrop's record of it, or as much of one as a trigger of our own needs.
     pub record: Value,
 }
 
 pub(super) enum Source {
     Schedule(Box<Schedule>),
     Folder(Folder),
+    /// If it `waits`, the sender is answered with the result.
+    Webhook {
+        waits: bool,
+    },
+    Invocation,
     /// Why it cannot be switched on.
     Unsupported(String),
 }
@@ -34,7 +39,7 @@ impl Service {
         let file = self.store.read(|db| library::linked_path(db, id))?;
         let define = |instance: Instance<'_>| {
             let mut records = items(document.extension(Document::TRIGGERS)).iter();
-            let record =
+            let mut record =
                 records.find(|record| text(&record["node_id"]) == instance.node.id()).cloned().unwrap_or_default();
             let source = match instance.definition.processor.id.as_str() {
                 on_schedule::PROCESSOR => Source::Schedule(Schedule::of(|key| instance.setting(key).clone()).into()),
@@ -42,8 +47,18 @@ impl Service {
                     Folder::of(instance, file.as_deref()).map_or_else(Source::Unsupported, Source::Folder)
                 }
                 trigger::PROCESSOR => imported::source(&record),
+                on_webhook::PROCESSOR => Source::Webhook { waits: instance.setting("waits") == true },
+                on_invocation::PROCESSOR => {
+                    if record.is_null() {
+                        let custom = json!({"payload_schema": instance.setting("payload_schema")});
+                        let strategy = &instance.node.raw_config()["strategy"];
+                        record = json!({"conditions": {"custom": custom}, "orchestrator_settings": {"type": strategy}});
+                    }
+                    Source::Invocation
+                }
                 _ => return None,
             };
+            let source = imported::stray_conditions(&record).map_or(source, Source::Unsupported);
             Some(Definition {
                 node_id: instance.node.id().to_owned(),
                 title: instance.node.title().to_owned(),

@@ -4,15 +4,13 @@
 //! and the next pass finishes the job if this one could not.
 
 use jiff::Timestamp;
-use runnel_store::library;
 use runnel_store::runs::{self, RunRow};
 use runnel_store::triggers::{self, TriggerId};
 use serde_json::{Value, json};
 
 use super::definition::Definition;
-use super::imported;
 use super::state::State;
-use crate::{Error, Firing, Launch, Result, Service};
+use crate::{Error, Launch, Result, Service};
 
 /// One trigger's part of a pass. Whoever has one holds the scheduler's lock.
 pub(super) struct Turn<'a> {
@@ -85,21 +83,8 @@ impl<'a> Turn<'a> {
         self.commit()
     }
 
-    fn start(&self, run_id: &str, mut event: Value) -> Result<()> {
-        let (service, TriggerId { workflow_id, node_id }, record) = (self.service, self.id, &self.definition.record);
-        let saved = service.saved_workflow(workflow_id)?.ok_or_else(|| Error::NotFound("saved version".to_owned()))?;
-        imported::map_event(record, &mut event);
-        // Last, so that no mapping can take their place (OCX-1).
-        event["trigger_config_id"] = format!("{workflow_id}__{}", node_id.replace('.', "_")).into();
-        event["trigger_node_id"] = node_id.as_str().into();
-        let strategy = record["orchestrator_settings"]["type"].as_str().map(str::to_owned);
-        let launch = Launch {
-            library_id: Some(workflow_id.clone()),
-            path: service.store.read(|db| library::linked_path(db, workflow_id))?.map(Into::into),
-            grants: service.workflow_grants(workflow_id)?,
-            firing: Some(Firing { run_id: run_id.to_owned(), node_id: node_id.clone(), event, strategy }),
-            ..Launch::new(saved)
-        };
-        service.start_run(launch).map(drop)
+    fn start(&self, run_id: &str, event: Value) -> Result<()> {
+        let launch = self.service.trigger_launch(self.id, self.definition, event)?;
+        self.service.start_run(Launch { run_id: Some(run_id.to_owned()), ..launch }).map(drop)
     }
 }

@@ -11,6 +11,7 @@ pub(super) fn source(record: &Value) -> Source {
     let advice = "Put On a Schedule or On a New File in its place, or run the workflow yourself.";
     let schedule = match record["event_type"].as_str() {
         Some("cron.run") => schedule(&record["conditions"]),
+        Some(runnel_nodes::triggers::on_invocation::EVENT_TYPE) => return Source::Invocation,
         Some(event) => {
             Err(format!("It waits for the event \"{}\" of a Drupal site, which Runnel does not have.", excerpt(event)))
         }
@@ -18,6 +19,26 @@ pub(super) fn source(record: &Value) -> Source {
     };
     schedule
         .map_or_else(|reason| Source::Unsupported(format!("{reason} {advice}")), |found| Source::Schedule(found.into()))
+}
+
+/// OCX-5.
+const CONDITIONS: [&str; 10] = [
+    "entity_types",
+    "bundles",
+    "cron_schedule",
+    "max_executions",
+    "overlap",
+    "jitter_min",
+    "jitter_max",
+    "form_ids",
+    "roles",
+    "custom",
+];
+
+/// Why a record's conditions are invalid, if they are (OCX-5).
+pub(crate) fn stray_conditions(record: &Value) -> Option<String> {
+    let stray = entries(&record["conditions"]).keys().find(|key| !CONDITIONS.contains(&key.as_str()))?;
+    Some(format!("Its conditions hold \"{}\", which is not one. Move it into \"custom\".", excerpt(stray)))
 }
 
 fn schedule(conditions: &Value) -> Result<Schedule, String> {

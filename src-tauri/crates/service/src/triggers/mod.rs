@@ -1,10 +1,12 @@
-//! Schedules and watched folders, which start saved workflows by themselves.
+//! Schedules, watched folders and requests, which start saved workflows with nobody present.
 
 mod definition;
 mod firing;
 mod folder;
 mod imported;
+mod launching;
 mod report;
+mod requests;
 mod schedule;
 mod state;
 
@@ -17,6 +19,8 @@ use runnel_store::triggers::{self, TriggerId};
 use crate::{Error, Result, Service};
 use definition::{Definition, Source};
 use firing::Turn;
+pub(crate) use imported::stray_conditions;
+pub(crate) use launching::config_id;
 pub use report::{HistoryEntry, SchedulePreview, TriggerProblem, TriggerReport, preview_schedule, time_zones};
 
 const PASS_EVERY: Duration = Duration::from_secs(1);
@@ -61,7 +65,7 @@ impl Scheduler {
         match &definition.source {
             Source::Schedule(schedule) => schedule.attend(&mut turn),
             Source::Folder(folder) => folder.attend(&mut turn, self.folders.entry(id.clone()).or_default()),
-            Source::Unsupported(_) => Ok(()),
+            Source::Webhook { .. } | Source::Invocation | Source::Unsupported(_) => Ok(()),
         }
     }
 }
@@ -84,7 +88,7 @@ impl Service {
         match &definition.source {
             Source::Unsupported(reason) => return Err(Error::Trigger(reason.clone())),
             Source::Folder(folder) => folder.grant(self, workflow_id)?,
-            Source::Schedule(_) => {}
+            Source::Schedule(_) | Source::Webhook { .. } | Source::Invocation => {}
         }
         if was_on {
             return Ok(());
@@ -95,7 +99,7 @@ impl Service {
         match &definition.source {
             Source::Schedule(schedule) => schedule.start_afresh(&mut turn),
             Source::Folder(folder) => folder.start_afresh(&mut turn),
-            Source::Unsupported(_) => Ok(()),
+            Source::Webhook { .. } | Source::Invocation | Source::Unsupported(_) => Ok(()),
         }
     }
 

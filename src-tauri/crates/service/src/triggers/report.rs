@@ -5,6 +5,7 @@ use runnel_model::Document;
 use runnel_nodes::triggers::Timetable;
 use runnel_store::triggers::{self, TriggerId};
 use serde::Serialize;
+use serde_json::{Value, json};
 use specta::Type;
 
 use super::definition::{Definition, Source};
@@ -54,6 +55,27 @@ pub struct HistoryEntry {
     /// `None` for a firing that was skipped.
     pub execution_number: Option<u32>,
     pub run_id: Option<String>,
+}
+
+impl TriggerReport {
+    /// As the command line and the API give it.
+    pub fn as_json(&self) -> Value {
+        let time = |at: f64| Timestamp::from_millisecond(at as i64).ok().map(|time| time.to_string());
+        let history = self.history.iter().map(|entry| {
+            json!({"at": time(entry.at), "message": entry.message, "execution_number": entry.execution_number, "run_id": entry.run_id})
+        });
+        json!({
+            "workflow_id": self.workflow_id,
+            "node_id": self.node_id,
+            "on": self.is_on,
+            "description": self.plan.words,
+            "next_run": self.plan.next_run.and_then(time),
+            "problem": self.plan.problem,
+            "last_run": self.last_run.and_then(time),
+            "count": self.count,
+            "history": history.collect::<Value>(),
+        })
+    }
 }
 
 pub fn preview_schedule(expression: &str, zone: &str, now: Timestamp) -> SchedulePreview {
@@ -124,6 +146,15 @@ impl Service {
                 let trouble = if is_on { folder.list(self, workflow_id)?.err() } else { None };
                 let problem = trouble.and_then(|cause| problem("folder_unreadable", cause));
                 SchedulePreview { words: folder.in_words(), problem, ..Default::default() }
+            }
+            Source::Webhook { .. } => {
+                let path = format!("/api/flowdrop/webhooks/{workflow_id}/{}", id.node_id);
+                let words = format!("On a POST to {}{path}", self.store.read(runnel_runtime::api_address)?);
+                SchedulePreview { words, ..Default::default() }
+            }
+            Source::Invocation => {
+                let words = format!("When the API's service {} is invoked", super::config_id(workflow_id, &id.node_id));
+                SchedulePreview { words, ..Default::default() }
             }
             Source::Unsupported(reason) => SchedulePreview {
                 words: "Never".to_owned(),

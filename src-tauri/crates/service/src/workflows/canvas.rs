@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use runnel_editor::{Keys, Point, PortList, PortRef, find_port, ports_of};
+use runnel_formats::Format;
 use runnel_model::value::{excerpt, items, text};
 use runnel_model::{
     Catalog, Direction, Document, EdgeRef, Instance, InstancePort, NodeRef, PortOrigin, Role, lanes, reserved,
@@ -103,9 +104,12 @@ impl Drawing {
         let instance = catalog.instance(node);
         let is_note = looks::is_note(node, catalog);
         let [inputs, outputs] = Direction::BOTH.map(|side| ports_of(node, catalog, side));
+        let carries_values = Format::of(document) == Format::Flowdrop
+            || Format::of_node_type(node.node_type_id().unwrap_or_default()) == Format::Flowdrop;
+        let can_be_wired = |lane: &str| carries_values || lanes::is_control(lane) || lane == lanes::TOOL;
         // A note has trigger ports that nobody wants to see (SCH-12).
         let shown = |ports: &[InstancePort]| {
-            let shown = ports.iter().filter(|entry| entry.exposed && !is_note);
+            let shown = ports.iter().filter(|entry| entry.exposed && !is_note && can_be_wired(&entry.port.lane));
             let listed = |entry| instance.and_then(|instance| listed(entry, instance));
             shown.map(|entry| PortView { listed: listed(entry), ..port_view(entry, node, document) }).collect()
         };

@@ -1,6 +1,6 @@
 //! Changing a draft. Each change is one commit that holds the draft and its undo step.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use runnel_editor::{Patch, PatchMismatch};
 use runnel_model::Document;
@@ -12,10 +12,25 @@ use crate::{Error, Service};
 
 pub(super) struct Draft {
     pub id: String,
-    pub document: Document,
+    pub document: Arc<Document>,
     pub unsaved: bool,
     pub step: i64,
     pub revision: i64,
+}
+
+/// The document last read or written, with its workflow and revision. Each edit and each key asks for it several times.
+#[derive(Default)]
+pub(crate) struct LastDraft(Mutex<Option<(String, i64, Arc<Document>)>>);
+
+impl LastDraft {
+    fn get(&self, id: &str, revision: i64) -> Option<Arc<Document>> {
+        let last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        last.as_ref().filter(|last| (last.0.as_str(), last.1) == (id, revision)).map(|last| last.2.clone())
+    }
+
+    pub(super) fn keep(&self, id: &str, revision: i64, document: Arc<Document>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((id.to_owned(), revision, document));
+    }
 }
 
 /// A step that is worked out but not stored yet.
@@ -32,9 +47,8 @@ impl Change {
         (!patch.is_empty()).then(|| Self { step: step(label, &patch), after: Arc::new(after), amends: false })
     }
 
-    /// The document that it makes, and the step that the draft is at afterwards.
-    pub fn outcome(&self, draft: &Draft) -> (Arc<Document>, i64) {
-        (self.after.clone(), draft.step + i64::from(!self.amends))
+    pub fn document(&self) -> Arc<Document> {
+        self.after.clone()
     }
 
     pub fn write(&self, tx: &Connection, id: &str) -> library::SqlResult<()> {
@@ -56,14 +70,19 @@ fn patched(document: &Document, step: &Step, backwards: bool) -> Result<Document
 impl Service {
     /// The workflow as it is being edited, which may be invalid.
     pub fn draft_document(&self, id: &str) -> Result<Document, Error> {
-        Ok(self.draft(id)?.document)
+        Ok(Arc::unwrap_or_clone(self.draft(id)?.document))
     }
 
     pub(super) fn draft(&self, id: &str) -> Result<Draft, Error> {
         let not_found = || WorkflowError::NotFound(id.to_owned());
+        let (revision, step, unsaved) = self.store.read(|db| library::draft_state(db, id))?.ok_or_else(not_found)?;
+        if let Some(document) = self.last_draft.get(id, revision) {
+            return Ok(Draft { id: id.to_owned(), document, unsaved, step, revision });
+        }
         let stored = self.store.read(|db| library::draft(db, id))?.ok_or_else(not_found)?;
         let library::Draft { document, revision, step, unsaved } = stored;
-        let document = Document::from_json(document).ok_or_else(not_found)?;
+        let document = Arc::new(Document::from_json(document).ok_or_else(not_found)?);
+        self.last_draft.keep(id, revision, document.clone());
         Ok(Draft { id: id.to_owned(), document, unsaved, step, revision })
     }
 

@@ -148,7 +148,7 @@ impl Service {
         };
 
         let latest = self.saved_workflow(&draft.id)?;
-        let mut version = draft.document.clone();
+        let mut version = Document::clone(&draft.document);
         // A draft that has a contract kept it in step; one that has none goes on from the last version's.
         let previous = latest.as_ref().filter(|_| !has_contract(&version));
         Contract::refresh(&mut version, previous, &catalog, &|id| catalog.workflow(id), false);

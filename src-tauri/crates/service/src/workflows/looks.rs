@@ -31,11 +31,18 @@ fn color(hue: &str) -> String {
     format!("var(--fd-node-{hue})")
 }
 
+pub(crate) fn category_color(wanted: &str) -> String {
+    let spare = SPARE_HUES[wanted.bytes().map(usize::from).sum::<usize>() % SPARE_HUES.len()];
+    color(CATEGORY_HUES.iter().find(|(category, _)| *category == wanted).map_or(spare, |(_, hue)| hue))
+}
+
+pub(crate) fn category_rank(wanted: &str) -> usize {
+    CATEGORY_HUES.iter().position(|(category, _)| *category == wanted).unwrap_or(usize::MAX)
+}
+
 pub(crate) fn of_type(metadata: &NodeMetadata) -> Look {
-    let spare = SPARE_HUES[metadata.category.bytes().map(usize::from).sum::<usize>() % SPARE_HUES.len()];
-    let hue = CATEGORY_HUES.iter().find(|(category, _)| *category == metadata.category).map_or(spare, |(_, hue)| hue);
     let own = metadata.color.clone().filter(|own| !own.is_empty());
-    Look { icon: metadata.icon.clone(), color: own.unwrap_or_else(|| color(hue)) }
+    Look { icon: metadata.icon.clone(), color: own.unwrap_or_else(|| category_color(&metadata.category)) }
 }
 
 pub(super) fn is_note(node: NodeRef<'_>, catalog: &Catalog) -> bool {
@@ -64,8 +71,8 @@ pub(crate) fn unknown() -> Look {
 
 pub(super) fn palette(catalog: &Catalog) -> Vec<PaletteEntry> {
     let mut listed = catalog.listing();
-    let rank = |wanted: &str| CATEGORY_HUES.iter().position(|(category, _)| *category == wanted).unwrap_or(usize::MAX);
-    listed.sort_by_key(|metadata| rank(&metadata.category));
+
+    listed.sort_by_key(|metadata| category_rank(&metadata.category));
     let entry = |metadata: &NodeMetadata| PaletteEntry {
         id: metadata.node_type_id.clone(),
         name: metadata.name.clone(),

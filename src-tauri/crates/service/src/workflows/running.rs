@@ -27,8 +27,8 @@ impl Service {
     /// The draft, or only the node `up_to` and what that needs.
     fn document_to_run(&self, id: &str, up_to: Option<&str>) -> Result<Document, Error> {
         let mut draft = self.draft(id)?;
-        let Some(node) = up_to else { return Ok(draft.document) };
-        draft.document = runnel_formats::foreign::runnable(draft.document);
+        let Some(node) = up_to else { return Ok(Document::clone(&draft.document)) };
+        draft.document = runnel_formats::foreign::runnable(Document::clone(&draft.document)).into();
         let (catalog, cut) = (self.catalog_of(id, &draft.document)?, runnel_editor::cut_after(&draft.document, node));
         let mut document =
             self.changed_with_contract(&draft, &catalog, false, |document| cut.apply(document, &catalog))?;

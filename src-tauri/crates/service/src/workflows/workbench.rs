@@ -1,6 +1,6 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use runnel_editor::{Edit, Keys, PortRef, apply_fix, excerpt_of};
 use runnel_model::{Catalog, Direction, Document, Grant, Target};
@@ -63,7 +63,7 @@ impl Workbench {
             if gesture.is_some() && draft.unsaved && shown.gesture == gesture.clone().zip(Some(draft.revision)) {
                 change = self.service.amending(&draft, change)?;
             }
-            let (document, step) = change.outcome(&draft);
+            let document = change.document();
             self.service.write_draft(&draft, move |tx, id| {
                 change.write(tx, id)?;
                 // A new node may have the id of one that was deleted, and is not the one that was pinned or trusted.
@@ -74,9 +74,7 @@ impl Workbench {
                 implied.iter().try_for_each(|(grant, granted)| grants::set(tx, id, grant, *granted))
             })?;
             shown.gesture = gesture.zip(Some(draft.revision + 1));
-            // Not read back from the store, which at 500 nodes would cost as much as the edit.
-            let (document, revision) = (Arc::unwrap_or_clone(document), draft.revision + 1);
-            return self.show(&mut shown, &Draft { id: draft.id, document, unsaved: true, step, revision });
+            self.service.last_draft.keep(id, draft.revision + 1, document);
         }
         self.update(&mut shown, id)
     }
@@ -177,11 +175,8 @@ impl Workbench {
     }
 
     fn update(&self, shown: &mut Shown, id: &str) -> Result<Update, Error> {
-        self.show(shown, &self.service.draft(id)?)
-    }
-
-    fn show(&self, shown: &mut Shown, draft: &Draft) -> Result<Update, Error> {
-        let (header, catalog) = (self.header(draft)?, self.service.catalog_of(&draft.id, &draft.document)?);
+        let (draft, catalog) = self.draft_and_catalog(id)?;
+        let header = self.header(&draft)?;
         let mut redraw = || {
             let drawn = canvas::draw(&draft.document, &catalog);
             let (nodes, removed_nodes) = difference(&shown.canvas.nodes, &drawn.nodes, |node| &node.key);

@@ -4,6 +4,10 @@ use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use serde_json::Value;
 
 use super::{Execution, json_at, tool_calls};
+use crate::runs::questions::NewQuestion;
+
+/// The role of a message that stands for a question. The app shows questions apart, so only the API reads these.
+pub const QUESTION: &str = "question";
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SessionRow {
@@ -99,13 +103,15 @@ pub fn state(db: &Connection, session: i64) -> Result<Value> {
     db.query_row("SELECT state FROM sessions WHERE number = ?", [session], |row| json_at(row, 0))
 }
 
-/// Oldest first.
-pub fn turns(db: &Connection, session: i64) -> Result<Vec<TurnRow>> {
-    db.prepare_cached(
-        "SELECT run_id, at, status FROM session_turns LEFT JOIN runs ON id = run_id WHERE session = ? ORDER BY session_turns.rowid",
-    )?
-    .query_map([session], |row| Ok(TurnRow { run_id: row.get(0)?, at: row.get(1)?, status: row.get(2)? }))?
-    .collect()
+/// The newest, oldest first.
+pub fn turns(db: &Connection, session: i64, limit: u32) -> Result<Vec<TurnRow>> {
+    let mut query = db.prepare_cached(
+        "SELECT run_id, at, status FROM session_turns LEFT JOIN runs ON id = run_id WHERE session = ?
+         ORDER BY session_turns.rowid DESC LIMIT ?",
+    )?;
+    let turn = |row: &Row<'_>| Ok(TurnRow { run_id: row.get(0)?, at: row.get(1)?, status: row.get(2)? });
+    let newest: Vec<_> = query.query_map(params![session, limit], turn)?.collect::<Result<_>>()?;
+    Ok(newest.into_iter().rev().collect())
 }
 
 pub fn begin_turn(db: &Connection, session: i64, run_id: &str, at: i64) -> Result<()> {
@@ -119,13 +125,15 @@ pub fn take_back_turn(db: &Connection, run_id: &str) -> Result<()> {
     db.execute("DELETE FROM session_turns WHERE run_id = ?", [run_id]).map(drop)
 }
 
-/// Keeps the run's state for the next turn, and puts its artifacts on its last reply (RT-TOOL-4). Gives how many had
-/// no reply to go on.
+/// Keeps the run's state for the next turn, unless it is null, and puts its artifacts on its last reply (RT-TOOL-4).
+/// Gives how many had no reply to go on.
 pub fn end_turn(db: &Connection, run_id: &str, state: &Value) -> Result<usize> {
-    db.prepare_cached(
-        "UPDATE sessions SET state = ? WHERE number = (SELECT session FROM session_turns WHERE run_id = ?)",
-    )?
-    .execute([&state.to_string(), run_id])?;
+    if !state.is_null() {
+        db.prepare_cached(
+            "UPDATE sessions SET state = ? WHERE number = (SELECT session FROM session_turns WHERE run_id = ?)",
+        )?
+        .execute([&state.to_string(), run_id])?;
+    }
     let held = tool_calls::take_artifacts(db, run_id)?;
     let deliver = "UPDATE session_messages SET artifacts = ?
                    WHERE number = (SELECT max(number) FROM session_messages WHERE run_id = ? AND role = 'assistant')";
@@ -146,6 +154,15 @@ pub fn say(db: &Connection, NewMessage { id, role, content, format, at, by }: &N
     .optional()
 }
 
+/// Gives a question its place among the messages, if its outermost run is a turn. The message has the question's id.
+pub(crate) fn mention_question(db: &Connection, run_id: &str, asked: &NewQuestion) -> Result<()> {
+    let run_id = db.prepare_cached("SELECT root_id FROM runs WHERE id = ?")?.query_row([run_id], |row| row.get(0))?;
+    let (id, content) = (asked.id.clone(), asked.question.message.clone());
+    let by = Execution { run_id, node_id: id.clone(), number: 0 };
+    let (role, format) = (QUESTION.to_owned(), "text".to_owned());
+    say(db, &NewMessage { id, role, content, format, at: asked.asked_at, by }).map(drop)
+}
+
 fn select_messages(db: &Connection, rest: &str, parameters: impl rusqlite::Params) -> Result<Vec<MessageRow>> {
     let query = format!(
         "SELECT number, sequence, id, role, content, format, at, run_id, node_id, execution, artifacts FROM session_messages {rest}"
@@ -160,10 +177,38 @@ fn select_messages(db: &Connection, rest: &str, parameters: impl rusqlite::Param
 
 /// The newest of those whose sequence is below `before`, oldest first.
 pub fn messages_before(db: &Connection, session: i64, before: u32, limit: u32) -> Result<Vec<MessageRow>> {
-    let filter = "WHERE session = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?";
+    let filter = "WHERE session = ? AND sequence < ? AND role != 'question' ORDER BY sequence DESC LIMIT ?";
     Ok(select_messages(db, filter, params![session, before, limit])?.into_iter().rev().collect())
 }
 
 pub fn messages_of_run(db: &Connection, run_id: &str) -> Result<Vec<MessageRow>> {
-    select_messages(db, "WHERE run_id = ? ORDER BY sequence", [run_id])
+    select_messages(db, "WHERE run_id = ? AND role != 'question' ORDER BY sequence", [run_id])
+}
+
+/// Questions included, and oldest first: the first or else the last of those between two sequences, both exclusive.
+pub fn transcript(
+    db: &Connection,
+    session: i64,
+    between: (i64, i64),
+    first: bool,
+    limit: i64,
+) -> Result<Vec<MessageRow>> {
+    let order = if first { "" } else { "DESC" };
+    let filter = format!("WHERE session = ? AND sequence > ? AND sequence < ? ORDER BY sequence {order} LIMIT ?");
+    let mut rows = select_messages(db, &filter, params![session, between.0, between.1, limit])?;
+    rows.sort_by_key(|row| row.sequence);
+    Ok(rows)
+}
+
+pub fn message(db: &Connection, session: i64, id: &str) -> Result<Option<MessageRow>> {
+    Ok(select_messages(db, "WHERE session = ? AND id = ?", params![session, id])?.pop())
+}
+
+/// The user's message that began a turn.
+pub fn opening_message(db: &Connection, run_id: &str) -> Result<Option<MessageRow>> {
+    Ok(select_messages(db, "WHERE run_id = ? AND node_id = ''", [run_id])?.pop())
+}
+
+pub fn delete_message(db: &Connection, number: i64) -> Result<()> {
+    db.execute("DELETE FROM session_messages WHERE number = ?", [number]).map(drop)
 }

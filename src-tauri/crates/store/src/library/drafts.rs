@@ -30,6 +30,15 @@ pub fn draft(db: &Connection, id: &str) -> Result<Option<Draft>> {
     .optional()
 }
 
+/// A draft less its document: the revision, the step, and whether it is unsaved.
+pub fn draft_state(db: &Connection, id: &str) -> Result<Option<(i64, i64, bool)>> {
+    db.prepare_cached(
+        "SELECT revision, step, saved_step IS NOT step FROM workflows WHERE id = ?1 AND deleted_at IS NULL",
+    )?
+    .query_row([id], |row| row.try_into())
+    .optional()
+}
+
 pub fn step(db: &Connection, id: &str, number: i64) -> Result<Option<Step>> {
     db.prepare_cached("SELECT label, patch FROM workflow_steps WHERE workflow_id = ?1 AND step = ?2")?
         .query_row(params![id, number], |row| Ok(Step { label: row.get(0)?, patch: row.get(1)? }))
@@ -68,6 +77,11 @@ pub fn move_to_step(db: &Connection, id: &str, number: i64, document: &Value) ->
 pub fn mark_saved(db: &Connection, id: &str) -> Result<()> {
     db.execute("UPDATE workflows SET saved_step = step WHERE id = ?1", [id])?;
     Ok(())
+}
+
+/// A version was saved that no step of the draft leads to.
+pub fn mark_unsaved(db: &Connection, id: &str) -> Result<()> {
+    db.execute("UPDATE workflows SET saved_step = NULL WHERE id = ?1", [id]).map(drop)
 }
 
 fn current_step(db: &Connection, id: &str) -> Result<i64> {

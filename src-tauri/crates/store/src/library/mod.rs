@@ -16,22 +16,21 @@ use rusqlite::Row;
 use rusqlite::types::Type;
 use serde_json::Value;
 
+use crate::now;
+
 pub use drafts::{
-    Draft, MAX_UNDO_STEPS, Step, amend_step, draft, mark_saved, move_to_step, push_step, revision, step, step_label,
+    Draft, MAX_UNDO_STEPS, Step, amend_step, draft, draft_state, mark_saved, mark_unsaved, move_to_step, push_step,
+    revision, step, step_label,
 };
 pub use files::{LinkedFile, link_file, linked_file, linked_path, workflow_linked_to};
 pub use grants::{grant, grants, revoke, revoke_everywhere};
 pub use settings::{delete_node_type, node_types, put_node_type, put_setting, setting};
-pub use versions::{add_version, latest_version_number, saved_ids, version, versions};
-pub use workflows::{WorkflowRow, create_workflow, deleted_workflows, is_id_taken, set_deleted, workflows};
+pub use versions::{SavedRow, add_version, latest_version_number, saved_ids, saved_rows, version, versions};
+pub use workflows::{WorkflowRow, create_workflow, deleted_workflows, is_id_taken, revive, set_deleted, workflows};
 
 pub const SCHEMA: &str = include_str!("schema.sql");
 
 fn json_at(row: &Row, column: usize) -> rusqlite::Result<Value> {
     serde_json::from_str(row.get_ref(column)?.as_str()?)
         .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, Box::new(error)))
-}
-
-fn now() -> i64 {
-    std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
 }

@@ -39,3 +39,31 @@ pub fn versions(db: &Connection, id: &str) -> Result<Vec<(u32, i64)>> {
         .query_map([id], |row| Ok((row.get(0)?, row.get(1)?)))?
         .collect()
 }
+
+/// A workflow as its newest version has it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SavedRow {
+    pub id: String,
+    pub number: u32,
+    pub name: String,
+    pub tags: Value,
+    pub created_at: i64,
+    pub changed_at: i64,
+}
+
+/// That workflow, or all that have a version and are not deleted; last changed first.
+pub fn saved_rows(db: &Connection, id: Option<&str>) -> Result<Vec<SavedRow>> {
+    let filter = if id.is_some() { "id = ?1" } else { "?1 IS NULL" };
+    db.prepare_cached(&format!(
+        "SELECT id, number, CAST(coalesce(document ->> 'name', '') AS TEXT), coalesce(document -> '$.metadata.tags', '[]'),
+                workflows.created_at, saved.created_at
+         FROM workflows JOIN workflow_versions saved ON workflow_id = id
+         AND number = (SELECT max(number) FROM workflow_versions WHERE workflow_id = id)
+         WHERE deleted_at IS NULL AND {filter} ORDER BY saved.created_at DESC, id"
+    ))?
+    .query_map([id], |row| {
+        let (id, number, name) = row.try_into()?;
+        Ok(SavedRow { id, number, name, tags: json_at(row, 3)?, created_at: row.get(4)?, changed_at: row.get(5)? })
+    })?
+    .collect()
+}

@@ -58,3 +58,11 @@ fn rows(db: &Connection, deleted: bool) -> Result<Vec<WorkflowRow>> {
 pub fn set_deleted(db: &Connection, id: &str, deleted: bool) -> Result<bool> {
     Ok(db.execute("UPDATE workflows SET deleted_at = ?2 WHERE id = ?1", params![id, deleted.then(now)])? == 1)
 }
+
+/// Gives a deleted workflow's id to a new one. The history stays, and all that the user had entrusted to it goes.
+pub fn revive(db: &Connection, id: &str) -> Result<()> {
+    for table in ["workflow_grants", "workflow_files", "workflow_pins", "triggers"] {
+        db.execute(&format!("DELETE FROM {table} WHERE workflow_id = ?1"), [id])?;
+    }
+    db.execute("UPDATE workflows SET deleted_at = NULL, created_at = ?2 WHERE id = ?1", params![id, now()]).map(drop)
+}

@@ -96,8 +96,9 @@ impl<'c> Journal<'c> {
             let mut query = self.connection.prepare_cached(
                 "SELECT records FROM journal_chunks JOIN runs ON run = number WHERE id = ? AND sequence = ?",
             )?;
-            let bytes: Vec<u8> = query.query_row(params![self.run_id, sequence as i64], |row| row.get(0))?;
-            self.decoded.insert(sequence, Chunk::decode(&bytes)?);
+            // Decoded where it lies, since a chunk can hold a value of many megabytes.
+            let decode = |row: &rusqlite::Row<'_>| Ok(Chunk::decode(row.get_ref(0)?.as_blob()?));
+            self.decoded.insert(sequence, query.query_row(params![self.run_id, sequence as i64], decode)??);
         }
         Ok(&self.decoded[&sequence])
     }

@@ -30,6 +30,8 @@ pub struct NewRun {
     pub plan: Arc<StoredPlan>,
     pub settings: Value,
     pub initial_data: Arc<Value>,
+    /// An outside platform started it, and will poll for its ending.
+    pub is_invoked: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -48,12 +50,23 @@ pub fn create(connection: &Connection, run: &NewRun) -> Result<(), Error> {
             .prepare_cached("INSERT INTO plans (hash, version, plan) VALUES (?, ?, ?)")?
             .execute(params![hash, version, text])?;
     }
-    let RunRow { id, workflow_id, workflow_name, library_id, parent_id, root_id, continues, started_at, summary } =
-        &run.row;
+    let RunRow {
+        id,
+        workflow_id,
+        workflow_name,
+        library_id,
+        parent_id,
+        root_id,
+        continues,
+        initiator,
+        started_at,
+        summary,
+        ..
+    } = &run.row;
     connection
         .prepare_cached(
             "INSERT INTO runs (id, workflow_id, workflow_name, library_id, parent_id, root_id, continues, plan_hash,
-             journal_version, started_at, status) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+             journal_version, started_at, status, initiator) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .execute(params![
             id,
@@ -66,11 +79,15 @@ pub fn create(connection: &Connection, run: &NewRun) -> Result<(), Error> {
             hash,
             JOURNAL_VERSION,
             started_at,
-            summary.status
+            summary.status,
+            initiator
         ])?;
     connection
         .prepare_cached("INSERT INTO run_launches (run, settings, initial_data) VALUES (last_insert_rowid(), ?, ?)")?
         .execute([run.settings.to_string(), run.initial_data.to_string()])?;
+    if run.is_invoked {
+        crate::api::invocations::mark(connection, id)?;
+    }
     Ok(())
 }
 

@@ -16,7 +16,7 @@ pub use batches::ended_calls;
 pub use chunk::{Chunk, JOURNAL_VERSION};
 pub use journal::{Journal, fold};
 pub use launches::{Frozen, NewRun, StoredPlan, add_grants, create, each_call, frozen, settings};
-pub use signals::{Signal, roots_with_mail, set_signal, signal};
+pub use signals::{Request, Signal, SignalRow, find_signal, raise, roots_with_mail, set_signal, signal, signals_of};
 
 use crate::Error;
 
@@ -37,7 +37,10 @@ pub struct RunRow {
     pub parent_id: Option<String>,
     pub root_id: String,
     pub continues: Option<String>,
+    /// Who launched its outermost run. A trigger's has nobody.
+    pub initiator: Option<String>,
     pub started_at: i64,
+    pub ended_at: Option<i64>,
     pub summary: Summary,
 }
 
@@ -81,9 +84,10 @@ pub fn append(connection: &Connection, run_id: &str, sequence: u32, chunk: &Chun
 pub fn summarize(connection: &Connection, run_id: &str, summary: &Summary) -> Result<(), Error> {
     let json = |value: &Value| (!value.is_null()).then(|| value.to_string());
     let warnings = (!summary.warnings.is_empty()).then(|| Value::from(summary.warnings.clone()).to_string());
+    let ended_at = summary.has_ended().then(crate::now);
     connection
         .prepare_cached(
-            "UPDATE runs SET status = ?, duration = ?, failure = ?, warnings = ?, wake_at = ?, outputs = ?
+            "UPDATE runs SET status = ?, duration = ?, failure = ?, warnings = ?, wake_at = ?, outputs = ?, ended_at = ?
              WHERE id = ? AND status IN ('running', 'paused')",
         )?
         .execute(params![
@@ -92,10 +96,11 @@ pub fn summarize(connection: &Connection, run_id: &str, summary: &Summary) -> Re
             json(&summary.failure),
             warnings,
             summary.wake_at,
-            json(&summary.outputs),
+            json(&summary.outputs), ended_at,
             run_id
         ])?;
-    if summary.has_ended() {
+    if let Some(now) = ended_at {
+        crate::api::invocations::end(connection, run_id, now)?;
         set_signal(connection, run_id, None)?;
         cancel_called(connection, run_id, &format!("{run_id}."))?;
         questions::close_those_of_ended_runs(connection, run_id)?;
@@ -106,14 +111,14 @@ pub fn summarize(connection: &Connection, run_id: &str, summary: &Summary) -> Re
 /// Cancels the unfinished runs whose ids start with `prefix`, among those driven along with `run_id`.
 fn cancel_called(connection: &Connection, run_id: &str, prefix: &str) -> Result<(), Error> {
     let mut update = connection.prepare_cached(
-        "UPDATE runs SET status = 'cancelled' WHERE status IN ('running', 'paused')
+        "UPDATE runs SET status = 'cancelled', ended_at = ?3 WHERE status IN ('running', 'paused')
          AND root_id = (SELECT root_id FROM runs WHERE id = ?1) AND id > ?2 AND id < ?2 || '~'",
     )?;
-    Ok(update.execute([run_id, prefix]).map(drop)?)
+    Ok(update.execute(params![run_id, prefix, crate::now()]).map(drop)?)
 }
 
 const SELECT: &str = "SELECT id, workflow_id, workflow_name, library_id, parent_id, root_id, continues, started_at,
-    status, duration, failure, warnings, wake_at, outputs FROM runs";
+    status, duration, failure, warnings, wake_at, outputs, initiator, ended_at FROM runs";
 
 fn run_row(row: &Row<'_>) -> rusqlite::Result<RunRow> {
     let json = |column| {
@@ -127,7 +132,9 @@ fn run_row(row: &Row<'_>) -> rusqlite::Result<RunRow> {
         parent_id: row.get(4)?,
         root_id: row.get(5)?,
         continues: row.get(6)?,
+        initiator: row.get(14)?,
         started_at: row.get(7)?,
+        ended_at: row.get(15)?,
         summary: Summary {
             status: row.get(8)?,
             duration: row.get(9)?,
@@ -164,4 +171,27 @@ pub fn unfinished(connection: &Connection) -> Result<Vec<RunRow>, Error> {
 
 pub fn find(connection: &Connection, run_id: &str) -> Result<Option<RunRow>, Error> {
     Ok(connection.prepare_cached(&format!("{SELECT} WHERE id = ?"))?.query_row([run_id], run_row).optional()?)
+}
+
+/// A number that says nothing of the run, for the ids of its jobs.
+pub fn number_of(connection: &Connection, run_id: &str) -> Result<i64, Error> {
+    Ok(connection.prepare_cached("SELECT number FROM runs WHERE id = ?")?.query_row([run_id], |row| row.get(0))?)
+}
+
+pub fn with_number(connection: &Connection, number: i64) -> Result<Option<RunRow>, Error> {
+    Ok(select(connection, "WHERE number = ?", [number])?.pop())
+}
+
+/// A page of a library workflow's runs, newest first, and how many there are. `None` filters nothing.
+pub fn page(
+    connection: &Connection,
+    library_id: &str,
+    (status, initiator): (Option<&str>, Option<&str>),
+    (offset, limit): (i64, i64),
+) -> Result<(Vec<RunRow>, i64), Error> {
+    const FILTER: &str = "WHERE library_id = ?1 AND (?2 IS NULL OR status = ?2) AND (?3 IS NULL OR initiator = ?3)";
+    let mut count = connection.prepare_cached(&format!("SELECT count(*) FROM runs {FILTER}"))?;
+    let total = count.query_row(params![library_id, status, initiator], |row| row.get(0))?;
+    let rest = format!("{FILTER} ORDER BY number DESC LIMIT ?4 OFFSET ?5");
+    Ok((select(connection, &rest, params![library_id, status, initiator, limit, offset])?, total))
 }

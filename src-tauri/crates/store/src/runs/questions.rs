@@ -6,6 +6,7 @@ use rusqlite::{Connection, Row, params};
 use serde_json::Value;
 
 use crate::Error;
+use crate::agents::sessions;
 
 pub const PENDING: &str = "pending";
 
@@ -14,6 +15,8 @@ pub struct NewQuestion {
     pub id: String,
     pub job: JobId,
     pub node_id: String,
+    /// How often the node had run before.
+    pub execution: u32,
     pub node_title: String,
     pub question: Question,
     pub asked_at: i64,
@@ -25,17 +28,20 @@ pub struct QuestionRow {
     pub run_id: String,
     pub root_id: String,
     pub workflow_name: String,
+    /// Of its run.
+    pub initiator: Option<String>,
     pub status: String,
     /// With its time.
     pub answer: Option<(Value, i64)>,
+    pub answered_by: Option<String>,
 }
 
 pub fn ask(connection: &Connection, run_id: &str, asked: &NewQuestion) -> Result<(), Error> {
     let question = serde_json::to_string(&asked.question).map_err(Error::journal)?;
     connection
         .prepare_cached(
-            "INSERT INTO questions (id, run, job, node_id, node_title, question, asked_at, status)
-             SELECT ?, number, ?, ?, ?, ?, ?, 'pending' FROM runs WHERE id = ?",
+            "INSERT INTO questions (id, run, job, node_id, node_title, question, asked_at, execution, status)
+             SELECT ?, number, ?, ?, ?, ?, ?, ?, 'pending' FROM runs WHERE id = ?",
         )?
         .execute(params![
             asked.id,
@@ -44,22 +50,31 @@ pub fn ask(connection: &Connection, run_id: &str, asked: &NewQuestion) -> Result
             asked.node_title,
             question,
             asked.asked_at,
+            asked.execution,
             run_id
         ])?;
+    if asked.question.kind.is_for_people() {
+        sessions::mention_question(connection, run_id, asked)?;
+    }
     Ok(())
 }
 
 /// False unless it was pending, so that of two answers one counts.
-pub fn answer(connection: &Connection, id: &str, value: &Value, at: i64) -> Result<bool, Error> {
+pub fn answer(connection: &Connection, id: &str, value: &Value, at: i64, by: &str) -> Result<bool, Error> {
     let mut update = connection.prepare_cached(
-        "UPDATE questions SET status = 'answered', answer = ?, answered_at = ? WHERE id = ? AND status = 'pending'",
+        "UPDATE questions SET status = 'answered', answer = ?, answered_at = ?, answered_by = ? WHERE id = ? AND status = 'pending'",
     )?;
-    Ok(update.execute(params![value.to_string(), at, id])? == 1)
+    Ok(update.execute(params![value.to_string(), at, by, id])? == 1)
 }
 
 /// In the transaction that gives the journal the answer.
 pub fn resolve(connection: &Connection, id: &str) -> Result<(), Error> {
     Ok(connection.prepare_cached("UPDATE questions SET status = 'resolved' WHERE id = ?")?.execute([id]).map(drop)?)
+}
+
+/// For a call that did not go out. A callback that came all the same is dropped with it.
+pub fn withdraw(connection: &Connection, id: &str) -> Result<(), Error> {
+    Ok(connection.execute("UPDATE questions SET status = 'cancelled' WHERE id = ?", [id]).map(drop)?)
 }
 
 /// Marks the pending questions that are overdue (INT-23).
@@ -88,6 +103,7 @@ fn question_row(row: &Row<'_>) -> Result<QuestionRow, Error> {
             id: row.get(0)?,
             job: row.get::<_, i64>(1)? as JobId,
             node_id: row.get(2)?,
+            execution: row.get(14)?,
             node_title: row.get(3)?,
             question,
             asked_at: row.get(5)?,
@@ -95,14 +111,17 @@ fn question_row(row: &Row<'_>) -> Result<QuestionRow, Error> {
         run_id: row.get(6)?,
         root_id: row.get(7)?,
         workflow_name: row.get(8)?,
+        initiator: row.get(12)?,
         status: row.get(9)?,
         answer: answer.zip(row.get(11)?),
+        answered_by: row.get(13)?,
     })
 }
 
 fn select(connection: &Connection, filter: &str, parameters: impl rusqlite::Params) -> Result<Vec<QuestionRow>, Error> {
     let mut query = connection.prepare_cached(&format!(
-        "SELECT q.id, job, node_id, node_title, question, asked_at, runs.id, root_id, workflow_name, q.status, answer, answered_at
+        "SELECT q.id, job, node_id, node_title, question, asked_at, runs.id, root_id, workflow_name, q.status, answer, answered_at,
+         initiator, answered_by, execution
          FROM questions q CROSS JOIN runs ON run = number WHERE {filter} ORDER BY q.rowid"
     ))?;
     query.query_and_then(parameters, question_row)?.collect()
@@ -124,4 +143,20 @@ pub fn pending(connection: &Connection, root_id: Option<&str>) -> Result<Vec<Que
 /// Answers that a journal has yet to take.
 pub fn answered(connection: &Connection, root_id: &str) -> Result<Vec<QuestionRow>, Error> {
     select(connection, "q.status IN ('pending', 'answered') AND q.status = 'answered' AND root_id = ?", [root_id])
+}
+
+/// Whatever their status: those of a run and of the runs that it called.
+pub fn of_run(connection: &Connection, run_id: &str) -> Result<Vec<QuestionRow>, Error> {
+    select(connection, "run IN (SELECT number FROM runs WHERE id = ?1 OR id > ?1 || '.' AND id < ?1 || '.~')", [run_id])
+}
+
+/// Those of one execution that have not been closed.
+pub fn open_of(
+    connection: &Connection,
+    run_id: &str,
+    node_id: &str,
+    execution: u32,
+) -> Result<Vec<QuestionRow>, Error> {
+    let filter = "run = (SELECT number FROM runs WHERE id = ?) AND node_id = ? AND execution = ? AND q.status IN ('pending', 'answered')";
+    select(connection, filter, params![run_id, node_id, execution])
 }

@@ -1,6 +1,6 @@
 //! Saved snapshots: at most one for each run, which they may outlive (INT-9).
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 use serde_json::Value;
 
 use crate::Error;
@@ -8,32 +8,62 @@ use crate::Error;
 #[derive(Debug, Clone, PartialEq)]
 pub struct SnapshotRow {
     pub id: i64,
+    pub execution_id: String,
+    pub status: String,
+    pub owner: Option<String>,
     pub created: i64,
     pub changed: i64,
+    /// Null if it cannot be read.
     pub document: Value,
 }
 
-/// Saving again overwrites the record in place, keeping its id and when it was created.
+/// Saving again overwrites the record in place, keeping its id, its owner and when it was created.
 pub fn save(
     connection: &Connection,
     execution_id: &str,
     status: &str,
+    owner: &str,
     document: &Value,
     now: i64,
 ) -> Result<(), Error> {
     let mut upsert = connection.prepare_cached(
-        "INSERT INTO snapshots (execution_id, status, document, created, changed) VALUES (?1, ?2, ?3, ?4, ?4)
+        "INSERT INTO snapshots (execution_id, status, document, created, changed, owner) VALUES (?1, ?2, ?3, ?4, ?4, ?5)
          ON CONFLICT (execution_id) DO UPDATE SET status = ?2, document = ?3, changed = ?4",
     )?;
-    Ok(upsert.execute(params![execution_id, status, document.to_string(), now]).map(drop)?)
+    Ok(upsert.execute(params![execution_id, status, document.to_string(), now, owner]).map(drop)?)
+}
+
+fn select(connection: &Connection, rest: &str, parameters: impl rusqlite::Params) -> Result<Vec<SnapshotRow>, Error> {
+    let columns = "id, execution_id, status, owner, created, changed, document";
+    let mut query = connection.prepare_cached(&format!("SELECT {columns} FROM snapshots {rest}"))?;
+    let rows = query.query_map(parameters, |row| {
+        let (id, execution_id, status, owner, created, changed) = row.try_into()?;
+        let document = row.get::<_, String>(6)?.parse().unwrap_or_default();
+        Ok(SnapshotRow { id, execution_id, status, owner, created, changed, document })
+    })?;
+    Ok(rows.collect::<Result<_, _>>()?)
 }
 
 pub fn find(connection: &Connection, execution_id: &str) -> Result<Option<SnapshotRow>, Error> {
-    let mut query =
-        connection.prepare_cached("SELECT id, created, changed, document FROM snapshots WHERE execution_id = ?")?;
-    let found: Option<(_, _, _, String)> = query.query_row([execution_id], |row| row.try_into()).optional()?;
-    let Some((id, created, changed, document)) = found else { return Ok(None) };
-    Ok(Some(SnapshotRow { id, created, changed, document: document.parse().map_err(Error::journal)? }))
+    Ok(select(connection, "WHERE execution_id = ?", [execution_id])?.pop())
+}
+
+/// One owner's or everyone's, newest first, and how many there are.
+pub fn page(
+    connection: &Connection,
+    owner: Option<&str>,
+    (offset, limit): (i64, i64),
+) -> Result<(Vec<SnapshotRow>, i64), Error> {
+    const FILTER: &str = "WHERE ?1 IS NULL OR owner = ?1";
+    let total = connection.query_row(&format!("SELECT count(*) FROM snapshots {FILTER}"), [owner], |row| row.get(0))?;
+    Ok((
+        select(connection, &format!("{FILTER} ORDER BY id DESC LIMIT ?2 OFFSET ?3"), params![owner, limit, offset])?,
+        total,
+    ))
+}
+
+pub fn delete(connection: &Connection, id: i64) -> Result<(), Error> {
+    Ok(connection.execute("DELETE FROM snapshots WHERE id = ?", [id]).map(drop)?)
 }
 
 /// Removes those created before `before` whose status is listed, or with no list all of them, and counts them.
@@ -52,21 +82,20 @@ mod tests {
 
     fn database() -> Connection {
         let connection = Connection::open_in_memory().unwrap();
-        connection.execute_batch(crate::runs::SCHEMA).unwrap();
+        connection.execute_batch(&[crate::runs::SCHEMA, crate::api::SCHEMA].concat()).unwrap();
         connection
     }
 
     #[test]
     fn rule_int_9_saving_again_overwrites_the_one_record_in_place() {
         let database = database();
-        save(&database, "a", "running", &json!("first"), 10).unwrap();
+        save(&database, "a", "running", "1", &json!("first"), 10).unwrap();
         let id = find(&database, "a").unwrap().unwrap().id;
-        save(&database, "b", "running", &json!("other"), 15).unwrap();
-        save(&database, "a", "paused", &json!("second"), 20).unwrap();
-        assert_eq!(
-            find(&database, "a").unwrap(),
-            Some(SnapshotRow { id, created: 10, changed: 20, document: json!("second") })
-        );
+        save(&database, "b", "running", "1", &json!("other"), 15).unwrap();
+        save(&database, "a", "paused", "2", &json!("second"), 20).unwrap();
+        let saved = find(&database, "a").unwrap().unwrap();
+        assert_eq!((saved.id, saved.owner.as_deref(), saved.created, saved.changed), (id, Some("1"), 10, 20));
+        assert_eq!((saved.status.as_str(), saved.document), ("paused", json!("second")));
         assert_eq!(clean_up(&database, i64::MAX, &[]).unwrap(), 2);
     }
 
@@ -76,7 +105,7 @@ mod tests {
         for (id, status, time) in
             [("done", "completed", 10), ("waiting", "paused", 10), ("new", "completed", 20), ("done", "failed", 99)]
         {
-            save(&database, id, status, &json!({}), time).unwrap();
+            save(&database, id, status, "1", &json!({}), time).unwrap();
         }
         assert_eq!(clean_up(&database, 10, &[]).unwrap(), 0);
         assert_eq!(clean_up(&database, 20, &["completed", "failed"]).unwrap(), 1);

@@ -59,8 +59,8 @@ fn unindented(line: &str) -> Option<&str> {
 fn heading(line: Line<'_>) -> Option<Heading> {
     let marked = unindented(line.text)?;
     let rest = marked.trim_start_matches('#');
-    let level =
-        Some(marked.len() - rest.len()).filter(|level| (1..=6).contains(level) && rest.starts_with([' ', '\t']))?;
+    let level = Some(marked.len() - rest.len())
+        .filter(|level| (1..=6).contains(level) && rest.starts_with(char::is_whitespace))?;
     let words = rest.trim();
     let words = Some(words.trim_end_matches('#')).filter(|open| open.ends_with(' ')).map_or(words, str::trim_end);
     Some(Heading { level, start: line.start, words: line.span_of(words), next: line.next })

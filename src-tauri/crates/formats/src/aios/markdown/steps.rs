@@ -10,7 +10,7 @@ use super::lines::{Heading, Page, lines, spliced};
 use crate::text::{Source, Syntax};
 
 /// The first of these that any heading belongs to is the task's.
-const FAMILIES: [&[&str]; 3] = [&["Step ", "Passo "], &["Phase ", "Fase "], &[""]];
+const FAMILIES: [&[&str]; 3] = [&["Step", "Passo"], &["Phase", "Fase"], &[""]];
 
 #[derive(Debug, Clone)]
 pub struct Section {
@@ -54,7 +54,7 @@ fn section(source: &str, page: &Page, heading: &Heading, prefixes: &[&str]) -> O
     let words = &source[heading.words.clone()];
     let rest = prefixes
         .iter()
-        .find_map(|prefix| words.strip_prefix(prefix))
+        .find_map(|prefix| words.strip_prefix(prefix).map(str::trim_start))
         .filter(|_| heading.level >= 2 && mode(words).is_none())?;
     let (number, description) = numbered(rest)?;
     let number_start = heading.words.end - rest.len();

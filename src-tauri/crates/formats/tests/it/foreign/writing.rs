@@ -128,3 +128,44 @@ fn a_new_file_of_each_format_has_no_errors() {
         assert!(!found.iter().any(Diagnostic::is_error), "{format:?}: {found:?}");
     }
 }
+
+#[test]
+fn a_step_of_any_file_can_be_removed_or_added_and_the_rest_reads_as_before() {
+    for (path, file) in every_file().filter(|(_, file)| !file.check().iter().any(Diagnostic::is_error)) {
+        let is_step = |node_type: &str| node_type.ends_with("_step") || node_type == "ixo_gate";
+        let steps: Vec<_> = file.document().nodes().filter(|node| is_step(node.node_type_id().unwrap())).collect();
+        let [first, .., last] = steps[..] else { continue };
+        let without = |id: &str| {
+            let mut json = file.document().json().clone();
+            json["nodes"].as_array_mut().unwrap().retain(|node| node["id"] != id);
+            json["edges"].as_array_mut().unwrap().retain(|edge| edge["source"] != id && edge["target"] != id);
+            json
+        };
+        let mut longer = file.document().json().clone();
+        let added =
+            json!({"id": "new", "data": {"label": "New", "config": {}, "metadata": last.json["data"]["metadata"]}});
+        longer["nodes"].as_array_mut().unwrap().push(added);
+        for (json, count) in
+            [(without(first.id()), steps.len() - 1), (without(last.id()), steps.len() - 1), (longer, steps.len() + 1)]
+        {
+            let edited =
+                foreign::settle(file.document(), runnel_model::Document::from_json(json).unwrap(), &|_| false).unwrap();
+            let again = read(&file.rewritten(&edited).unwrap_or_else(|misfit| panic!("{path:?}: {misfit}")), &path);
+            assert_eq!(
+                again.document().nodes().filter(|node| is_step(node.node_type_id().unwrap())).count(),
+                count,
+                "{path:?}"
+            );
+            let meant: Value = foreign::lossy_json(&edited).unwrap().parse().unwrap();
+            assert!(["steps", "gates"].iter().all(|list| again.native()[list] == meant[list]), "{path:?}");
+        }
+    }
+}
+
+#[test]
+fn headings_with_no_break_spaces_are_steps_and_workrail_with_no_name_is_told_so() {
+    let task = read("task: a()\n\n##\u{a0}Step\u{a0}1:\u{a0}Look\n".as_bytes(), "a.md".as_ref());
+    assert_eq!(task.native()["steps"], json!([{"id": "1", "description": "Look"}]));
+    let nameless = read(br#"{"steps": [{"prompt": "Look."}]}"#, "a.json".as_ref());
+    assert!(nameless.check().iter().any(|fault| fault.message == r#"The file needs "name"."#));
+}

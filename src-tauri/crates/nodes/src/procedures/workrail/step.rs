@@ -84,11 +84,12 @@ async fn obtain(run: &mut Run<'_>, params: &Params, dialogue: &mut Dialogue<'_>)
             report.get("decision").inspect(|decision| run.progress["decision"] = (*decision).clone());
             return Ok(output.to_owned());
         }
-        task.brief = format!(
-            "{brief}{}{}",
-            section("The last output", &output.into()),
-            section("What it lacks", &json!(issues))
-        );
+        let told = [
+            ("The last output", json!(output)),
+            ("What it lacks", json!(issues)),
+            ("Its rules say", json!(criteria::composed_messages(&checks))),
+        ];
+        task.brief = brief.clone() + &told.map(|(heading, body)| section(heading, &body)).concat();
         task.fields["output"]["default"] = output.into();
         task.fields["accept"] =
             json!({"type": "boolean", "title": "Go on even if the checks fail", "x-people-only": true});

@@ -13,8 +13,10 @@ use crate::{Result, Service};
 
 pub(super) fn capture(service: &Service, row: &RunRow) -> Result<Snapshot> {
     let frozen = service.store.read(|connection| runs::frozen(connection, &row.id))?;
+    let catalog = service.catalog()?;
     service.with_recording(&row.id, |recording| {
         let plan = recording.plan.clone();
+        let catalog = catalog.for_document(&plan.document);
         // A plan's order has each node after those that it waits for.
         let mut states = Vec::with_capacity(plan.nodes.len());
         for node in 0..plan.nodes.len() {
@@ -25,6 +27,10 @@ pub(super) fn capture(service: &Service, row: &RunRow) -> Result<Snapshot> {
             {
                 state.status = JobStatus::Skipped;
             }
+            let node_type_id = &plan.type_of(node).node_type_id;
+            let visual_type = catalog.node_type(node_type_id).map_or("default", |known| &known.visual_type);
+            state.metadata =
+                json!({"label": plan.nodes[node].title, "node_type_id": node_type_id, "visual_type": visual_type});
             states.push(state);
         }
         let mut started: Vec<_> = states.iter_mut().filter(|state| !state.job_id.is_null()).collect();

@@ -2,6 +2,7 @@
 
 mod capture;
 mod check;
+mod checkpoints;
 #[cfg(test)]
 mod tests;
 
@@ -15,7 +16,10 @@ use sha2::{Digest, Sha256};
 
 pub use check::{Finding, SnapshotCheck, SnapshotRefusal};
 pub(super) use check::{inputs, seeds};
+pub use checkpoints::Checkpoint;
+pub(super) use checkpoints::is_ephemeral;
 
+use crate::sessions::LOCAL_USER;
 use crate::{Error, Result, Service};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,6 +55,9 @@ pub struct NodeSnapshot {
     /// Counted from 0, among the nodes that started.
     pub execution_order: Option<usize>,
     pub job_id: Value,
+    /// `label`, `node_type_id` and `visual_type` (STORE-13).
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub metadata: Value,
     /// Its effect may or may not have happened.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_doubt: bool,
@@ -80,7 +87,7 @@ impl Snapshot {
 }
 
 /// Of the nodes and wires alone, so that mending a setting leaves a snapshot usable (INT-7).
-fn workflow_version(document: &Document) -> String {
+pub(crate) fn workflow_version(document: &Document) -> String {
     let mut nodes: Vec<_> = document.nodes().map(|node| (node.id(), node.node_type_id())).collect();
     let mut edges: Vec<_> = document
         .edges()
@@ -110,9 +117,9 @@ impl Service {
     /// Keeps it in place of any earlier one of the same run.
     pub fn save_snapshot(&self, snapshot: &Snapshot) -> Result<()> {
         let (id, status, document) = (snapshot.execution_id.clone(), snapshot.status.clone(), json!(snapshot));
-        Ok(self
-            .store
-            .write(move |connection| snapshots::save(connection, &id, &status, &document, runnel_runtime::now()))?)
+        Ok(self.store.write(move |connection| {
+            snapshots::save(connection, &id, &status, LOCAL_USER, &document, runnel_runtime::now())
+        })?)
     }
 
     /// Removes the snapshots of ended runs that were first saved before then, and counts them.

@@ -197,8 +197,8 @@ fn where_an_ixo_gate_fails_to_is_its_on_failure_and_no_step_can_be_pinned() {
     let file = Opened::example("translation-fee.ixo.json");
     file.apply(file.wire(("fee-agreed", "fail"), ("Incident", "trigger")));
     assert_eq!(file.listed("gates", "onFailure")[..2], ["open_incident", "return_for_changes"]);
-    assert!(file.refusal(file.removal("Settlement check")).contains("cannot be removed"));
-    assert!(file.bench.set_pin(&file.id, &file.node("Settlement check"), Some(r#"{"settled": true}"#)).is_err());
+    assert!(file.refusal(file.removal("Settlement Check")).contains("cannot be removed"));
+    assert!(file.bench.set_pin(&file.id, &file.node("Settlement Check"), Some(r#"{"settled": true}"#)).is_err());
 }
 
 #[test]

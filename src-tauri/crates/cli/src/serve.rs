@@ -1,0 +1,116 @@
+//! `runnel serve`: the HTTP API and the triggers, until the process is told to end.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+use runnel_server::http::{DEFAULT_QUEUE_LIMIT, Options, Server};
+use runnel_service::api::ApiSettings;
+use runnel_service::{Result, Service, home};
+
+use crate::{Exit, output};
+
+/// How long effects that cannot be repeated are given to finish. A service manager often allows ten seconds in all.
+const PATIENCE: Duration = Duration::from_secs(6);
+
+#[derive(Args)]
+pub struct Serve {
+    /// 0 takes any that is free
+    #[arg(long, value_name = "N", default_value_t = ApiSettings::DEFAULT_PORT)]
+    port: u16,
+    /// The address to listen at. There is no TLS, so put a proxy in front of any but loopback
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+    host: IpAddr,
+    /// Let pages from this origin call the API; repeatable
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Vec<String>,
+    /// Another name that the server is reached by; repeatable
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<String>,
+    /// Where others reach the server, for callback and webhook addresses
+    #[arg(long, value_name = "URL")]
+    public_url: Option<String>,
+    /// Refuse a launch while this many runs are at work
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_QUEUE_LIMIT)]
+    queue_limit: usize,
+    /// Print the OpenAPI document, and serve nothing
+    #[arg(long)]
+    openapi: bool,
+}
+
+pub fn serve(args: Serve) -> Result<Exit> {
+    if args.openapi {
+        output::print(format_args!("{:#}", runnel_server::http::openapi()));
+        return Ok(Exit::Done);
+    }
+    allow_many_open_files();
+    let service = Arc::new(Service::open(&home()?)?);
+    // Before anyone can learn the address, and so before anyone would send a signal.
+    let told_to_end = service.block_on(async { told_to_end() });
+    let token =
+        std::env::var("RUNNEL_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
+    if token.is_none() && service.tokens()?.is_empty() {
+        output::aside("There is no token yet, so every request will be refused. Make one with: runnel tokens add NAME");
+    }
+    let Serve { port, host, allow_origin: origins, allow_host: host_names, public_url, queue_limit, .. } = args;
+    let log = |line: &str| output::complain(line);
+    let server = match Server::start(
+        service.clone(),
+        Options { host, port, token, origins, host_names, public_url, queue_limit, log },
+    ) {
+        Ok(server) => server,
+        Err(cause) => {
+            output::complain(cause);
+            return Ok(Exit::Refused);
+        }
+    };
+    output::print(format_args!("Serving at http://{}/api/flowdrop", server.address()));
+    let watched = service.clone();
+    std::thread::spawn(move || crate::triggers::watch(&watched));
+
+    service.block_on(told_to_end);
+    service.start_no_more_jobs();
+    drop(server);
+    if !service.wait_for_effects(PATIENCE) {
+        output::aside("An effect was still under way. Its run will ask about it when it goes on.");
+    }
+    Ok(Exit::Done)
+}
+
+#[cfg(unix)]
+fn told_to_end() -> impl Future<Output = ()> + use<> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let signals = [SignalKind::terminate(), SignalKind::interrupt()].map(signal);
+    async move {
+        match signals {
+            [Ok(mut terminate), Ok(mut interrupt)] => {
+                tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+            }
+            // The signal then ends the process itself, which a run also survives.
+            _ => std::future::pending().await,
+        }
+    }
+}
+
+#[cfg(not(unix))]
+fn told_to_end() -> impl Future<Output = ()> + use<> {
+    async {
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending().await
+        }
+    }
+}
+
+/// Each unfinished run holds a lock file open, and the usual limit is 1,024 files, or 256 on macOS.
+fn allow_many_open_files() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+        // macOS refuses more than 10,240.
+        let wanted = [65_536, 10_240].map(|wanted| wanted.min(maximum.unwrap_or(u64::MAX)));
+        let mut higher = wanted.into_iter().filter(|wanted| current.is_some_and(|current| current < *wanted));
+        let _ = higher.any(|wanted| setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum }).is_ok());
+    }
+}

@@ -1,0 +1,76 @@
+//! The one gate for what is sent to any route (API-1, STORE-1).
+
+use std::time::Duration;
+
+use axum::body::Body;
+use futures_util::StreamExt;
+use runnel_service::api::is_deeper_than;
+use serde_json::{Value, json};
+
+use super::refusal::{Code, Refusal};
+
+const MOST_BYTES: usize = 8 << 20;
+const MOST_LEVELS: usize = 63;
+/// Up to this much of a body that is too large is read and dropped, since a sender that is cut off sees no answer.
+const MOST_DRAINED: usize = 8 * MOST_BYTES;
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+
+pub(super) async fn read(body: Body) -> Result<Vec<u8>, Refusal> {
+    let (mut parts, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0);
+    while let Some(part) = tokio::time::timeout(LONGEST_SILENCE, parts.next()).await.map_err(|_| Code::BodyMalformed)? {
+        let part = part.map_err(|_| Code::BodyMalformed)?;
+        length += part.len();
+        if length <= MOST_BYTES {
+            bytes.extend_from_slice(&part);
+        } else if length > MOST_DRAINED {
+            break;
+        }
+    }
+    if length > MOST_BYTES { Err(Code::BodyTooLarge.into()) } else { Ok(bytes) }
+}
+
+/// Only a body of no bytes at all is absent.
+pub(super) fn gate(bytes: &[u8], is_optional: bool) -> Result<Value, Refusal> {
+    if bytes.is_empty() {
+        return if is_optional { Ok(json!({})) } else { Err(Code::BodyEmpty.into()) };
+    }
+    match serde_json::from_slice(bytes) {
+        Ok(value) if is_deeper_than(&value, MOST_LEVELS) => Err(Code::BodyTooDeep.into()),
+        Ok(value @ (Value::Object(_) | Value::Array(_))) => Ok(value),
+        Ok(_) => Err(Code::BodyScalar.into()),
+        // The parser has a limit of its own, further down, which skipping over a value does not.
+        Err(_)
+            if serde_json::from_slice::<&serde_json::value::RawValue>(bytes).is_ok() && levels(bytes) > MOST_LEVELS =>
+        {
+            Err(Code::BodyTooDeep.into())
+        }
+        Err(error) => Err(Refusal::new(Code::BodyMalformed, format!("The body is not JSON: {error}."))),
+    }
+}
+
+/// Of well-formed JSON.
+fn levels(json: &[u8]) -> usize {
+    let (mut bytes, mut level, mut deepest, mut is_quoted) = (json.iter(), 0_usize, 0, false);
+    while let Some(byte) = bytes.next() {
+        match (is_quoted, byte) {
+            (true, b'\\') => _ = bytes.next(),
+            (_, b'"') => is_quoted = !is_quoted,
+            (false, b'[' | b'{') => level += 1,
+            (false, b']' | b'}') => level = level.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(level);
+    }
+    deepest
+}
+
+/// What a webhook is sent: JSON or a form as data, and anything else as text.
+pub(super) fn by_its_type(bytes: &[u8], content_type: &str) -> Result<Value, Refusal> {
+    match content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase().as_str() {
+        "application/x-www-form-urlencoded" => Ok(url::form_urlencoded::parse(bytes).collect()),
+        media_type if media_type.ends_with("json") || bytes.is_empty() => gate(bytes, true),
+        _ => Ok(std::str::from_utf8(bytes)
+            .map_err(|_| Refusal::new(Code::BodyMalformed, "The body is not UTF-8 text."))?
+            .into()),
+    }
+}

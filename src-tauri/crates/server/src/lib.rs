@@ -1,0 +1,3 @@
+//! The HTTP API: a thin shell over the service.
+
+pub mod http;

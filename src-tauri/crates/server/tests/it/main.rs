@@ -1,0 +1,15 @@
+mod admission;
+mod callbacks;
+mod checkpoints;
+mod contract;
+mod conventions;
+mod interrupts;
+mod invocation;
+mod launching;
+mod metadata;
+mod playground;
+mod run_status;
+mod snapshots;
+mod storage;
+mod support;
+mod webhooks;

@@ -1,0 +1,155 @@
+//! Starting the saved version of a workflow for a caller.
+
+use std::time::Duration;
+
+use runnel_model::Direction;
+use runnel_store::library;
+use runnel_store::runs::{self, RunRow, questions};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{ApiError, Caller, iso, optional_object, optional_text};
+use crate::sessions::SessionChoice;
+use crate::{Launch, Result, RunStatus, Service, Strategy};
+
+/// Less than the 30 s after which FlowDrop's editor gives up and sends the request again.
+const LONGEST_WAIT: Duration = Duration::from_secs(25);
+
+/// Where a run stood when its caller was answered.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Started {
+    pub run_id: String,
+    pub status: String,
+    pub started_at: String,
+    /// Its `outputs` and `error`, if it was waited for and has ended.
+    pub result: Option<Value>,
+    /// What it has paused for, if it was waited for.
+    pub interrupt_id: Option<String>,
+}
+
+impl Service {
+    /// `key` makes the request safe to send again: the same key gives the same run.
+    pub fn launch_saved(&self, caller: &Caller, workflow_id: &str, body: &Value, key: Option<&str>) -> Result<Started> {
+        let mut launch = self.requested_launch(caller, workflow_id, body)?;
+        if let Some(id) = optional_text(body, "sessionId")? {
+            let session = self.session_to_drive(caller, id)?;
+            if session.workflow_id != workflow_id {
+                return Err(ApiError::Field("sessionId", "a session of this workflow").into());
+            }
+            launch.session = Some(SessionChoice::Id(session.id));
+        } else {
+            // ORC-4: only a session brings the state graph.
+            launch.fallback = if launch.waits { Strategy::SynchronousPipeline } else { Strategy::Asynchronous };
+        }
+        let waits = launch.waits;
+        self.started(&self.start_once(caller, workflow_id, key, launch)?.0, waits)
+    }
+
+    /// A new run of the workflow as it is saved now, with the inputs of an earlier run unless any are sent.
+    pub fn launch_again(&self, caller: &Caller, run_id: &str, body: &Value, key: Option<&str>) -> Result<Started> {
+        let run = self.run_for(caller, run_id)?;
+        let mut body = Value::from(runnel_model::value::entries(body).clone());
+        if body["inputs"].is_null() {
+            body["inputs"] = self.inputs_of(&run)?;
+        }
+        // It belongs to no session, whatever the first did.
+        body["sessionId"] = Value::Null;
+        self.launch_saved(caller, run.library_id.as_deref().unwrap_or_default(), &body, key)
+    }
+
+    /// What the launch door and the turn door share, so that the same inputs get the same verdict (API-2). A file that
+    /// an input names is not granted.
+    pub(super) fn requested_launch(&self, caller: &Caller, workflow_id: &str, body: &Value) -> Result<Launch> {
+        let (row, document) = self.newest_version(workflow_id)?;
+        let owned = |key| optional_text(body, key).map(|text| text.map(str::to_owned));
+        let strategy = optional_text(body, "strategy")?.map(str::parse).transpose();
+        let checkpoint = owned("checkpoint")?;
+        let source = checkpoint.as_deref().and_then(|id| id.rsplit_once('@'));
+        if let Some(source) =
+            source.map(|(run_id, _)| self.store.read(|db| runs::find(db, run_id))).transpose()?.flatten()
+        {
+            caller.must_reach(source.initiator.as_deref())?;
+        }
+        Ok(Launch {
+            inputs: optional_object(body, "inputs")?,
+            strategy: strategy.map_err(|_| ApiError::Field("strategy", "the id of a strategy"))?,
+            waits: body["wait"] == true,
+            checkpoint,
+            checkpoint_store: owned("checkpoint_store")?,
+            initiator: Some(caller.identity.clone()),
+            grants: self.workflow_grants(&row.id)?,
+            path: self.store.read(|db| library::linked_path(db, &row.id))?.map(Into::into),
+            library_id: Some(row.id),
+            ..Launch::new(document)
+        })
+    }
+
+    /// Gives the run's id, and whether this request started it.
+    pub(crate) fn start_once(
+        &self,
+        caller: &Caller,
+        door: &str,
+        key: Option<&str>,
+        launch: Launch,
+    ) -> Result<(String, bool)> {
+        let Some(key) = key else { return Ok((self.start_run(launch)?.run_id(), true)) };
+        let digest = Sha256::digest(json!([caller.identity, door, key]).to_string());
+        let run_id = uuid::Builder::from_custom_bytes(std::array::from_fn(|at| digest[at])).into_uuid().to_string();
+        // Of two requests with one key that arrive together, one waits here and then finds the other's run.
+        let _one_at_a_time = self.keyed_launches.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if self.store.read(|db| runs::find(db, &run_id))?.is_some() {
+            return Ok((run_id, false));
+        }
+        Ok((self.start_run(Launch { run_id: Some(run_id), ..launch })?.run_id(), true))
+    }
+
+    /// If it `waits`, once the run has ended or paused, or the wait has become too long.
+    pub(crate) fn started(&self, run_id: &str, waits: bool) -> Result<Started> {
+        if let Some(mut live) = self.live_run(run_id).filter(|_| waits) {
+            self.block_on(async {
+                let settling = async {
+                    // A short timer is part of the work.
+                    loop {
+                        let run = live.progress().run;
+                        let is_soon = |at: f64| at - (runnel_runtime::now() as f64) < LONGEST_WAIT.as_millis() as f64;
+                        let is_working = run.status == RunStatus::Running
+                            || run.status == RunStatus::Paused && run.wakes_at.is_some_and(is_soon);
+                        if !is_working {
+                            break;
+                        }
+                        live.settled().await;
+                    }
+                };
+                let _ = tokio::time::timeout(LONGEST_WAIT, settling).await;
+            });
+        }
+        let run = self.run_row(run_id)?;
+        let asked = if waits { self.store.read(|db| questions::pending(db, Some(run_id)))? } else { Vec::new() };
+        Ok(Started {
+            result: (waits && run.summary.has_ended()).then(|| self.result_of(&run)).transpose()?,
+            interrupt_id: asked.into_iter().next().map(|row| row.asked.id),
+            started_at: iso(run.started_at),
+            status: run.summary.status,
+            run_id: run.id,
+        })
+    }
+
+    /// Its declared `outputs`, and its `error` or null.
+    pub(crate) fn result_of(&self, run: &RunRow) -> Result<Value> {
+        let outputs = self.run_outputs(&run.id)?.into_iter().map(|output| (output.port, Value::clone(&output.value)));
+        let failure = &run.summary.failure;
+        let error = failure
+            .is_object()
+            .then(|| json!({"node_id": failure["node_id"], "code": failure["code"], "message": failure["message"]}));
+        Ok(json!({"outputs": outputs.collect::<Value>(), "error": error}))
+    }
+
+    /// By their declared names.
+    pub(super) fn inputs_of(&self, run: &RunRow) -> Result<Value> {
+        let (given, plan) = (self.store.read(|db| runs::frozen(db, &run.id))?.initial_data, self.run_plan(&run.id)?);
+        let declared = plan.document.manifest(Direction::Input);
+        Ok(declared
+            .filter_map(|entry| Some((entry.name(), given[entry.node_id()].get(entry.port())?.clone())))
+            .collect())
+    }
+}

@@ -1,0 +1,45 @@
+//! Whether the app serves the API, and where.
+
+use runnel_runtime::{API_ADDRESS, DEFAULT_API_PORT};
+use runnel_store::library;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{Result, Service};
+
+const SETTING: &str = "api";
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, specta::Type)]
+#[serde(rename_all = "camelCase")]
+pub struct ApiSettings {
+    pub is_on: bool,
+    pub port: u16,
+    /// The web pages that may call it.
+    pub origins: Vec<String>,
+}
+
+impl ApiSettings {
+    pub const DEFAULT_PORT: u16 = DEFAULT_API_PORT;
+}
+
+impl Service {
+    pub fn api_settings(&self) -> Result<ApiSettings> {
+        let stored = self.store.read(|db| library::setting(db, SETTING))?;
+        let off = || ApiSettings { is_on: false, port: DEFAULT_API_PORT, origins: Vec::new() };
+        Ok(stored.and_then(|stored| ApiSettings::deserialize(stored).ok()).unwrap_or_else(off))
+    }
+
+    pub fn set_api_settings(&self, settings: &ApiSettings) -> Result<()> {
+        let stored = json!(settings);
+        Ok(self.store.write(move |tx| library::put_setting(tx, SETTING, &stored))?)
+    }
+
+    /// Callback addresses start with this, whichever process drives the run (INT-19).
+    pub fn announce_api(&self, address: &str) -> Result<()> {
+        if self.store.read(runnel_runtime::api_address)? == address {
+            return Ok(());
+        }
+        let stored = json!(address);
+        Ok(self.store.write(move |tx| library::put_setting(tx, API_ADDRESS, &stored))?)
+    }
+}

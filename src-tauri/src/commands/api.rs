@@ -1,0 +1,53 @@
+use runnel_service::api::{ApiSettings, NewToken, ScopeEntry, TokenEntry};
+use serde::Serialize;
+use specta::Type;
+
+use super::{Answer, State};
+
+#[derive(Serialize, Type)]
+pub struct ApiOverview {
+    settings: ApiSettings,
+    /// While it is served.
+    address: Option<String>,
+    /// Why it is not, though it is on.
+    problem: Option<String>,
+    tokens: Vec<TokenEntry>,
+    scopes: Vec<ScopeEntry>,
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn api_overview(backend: State<'_>) -> Answer<ApiOverview> {
+    let switch = backend.api.clone()?;
+    let overview = move |service: &runnel_service::Service| {
+        let (address, problem) =
+            switch.address().map_or_else(|problem| (None, Some(problem)), |address| (address, None));
+        Ok(ApiOverview {
+            settings: service.api_settings()?,
+            address,
+            problem,
+            tokens: service.tokens()?,
+            scopes: ScopeEntry::all(),
+        })
+    };
+    backend.ask(overview).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_api_settings(backend: State<'_>, settings: ApiSettings) -> Answer<()> {
+    let switch = backend.api.clone()?;
+    backend.ask(move |_| switch.set(&settings)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn add_token(backend: State<'_>, token: NewToken) -> Answer<String> {
+    backend.ask(move |service| service.add_token(token)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn revoke_token(backend: State<'_>, name: String) -> Answer<()> {
+    backend.ask(move |service| service.revoke_token(&name)).await
+}
