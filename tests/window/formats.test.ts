@@ -50,7 +50,6 @@ test("a WorkRail condition is edited in a form, steers the run, and changes one 
   const { page, text, saved } = await openExample(desktop, "incident-review.workrail.json");
   await selectNode(page, "root-cause");
   await page.type(labelled("Value", field("runCondition")), "grave");
-  await desktop.screenshot("/tmp/nodes/s1.png");
   expect(await saved()).toBe(text.replace('"equals": "major"', '"equals": "grave"'));
 
   await run(page, {});
@@ -60,16 +59,13 @@ test("a WorkRail condition is edited in a form, steers the run, and changes one 
   });
   await answer(page, "Find the cause", { output: "No idea." });
   await page.find({ css: ".question-brief strong", text: "What it lacks" });
-  await desktop.screenshot("/tmp/nodes/s2.png");
   await answer(page, "Find the cause", { output: "It stood because the disk was full." });
   await answer(page, "Write the summary", { output: "A full disk." });
   await page.find(runEnded("completed"));
   await selectNode(page, "root-cause");
   expect(await page.text(shownValue("output", "text"))).toContain("the disk was full");
-  await desktop.screenshot("/tmp/nodes/s8.png");
   await showTab(page, "Settings");
   await page.pointOf(`${field("validationCriteria")} .as-json`);
-  await desktop.screenshot("/tmp/nodes/s9.png");
 });
 
 test("a FlowSpec file keeps its comment through an edit, and its run goes back on a custom outcome", async ({
@@ -78,7 +74,6 @@ test("a FlowSpec file keeps its comment through an edit, and its run goes back o
   const { page, text, saved } = await openExample(desktop, "newsletter.flowspec.json");
   await selectNode(page, "draft");
   await page.type(labelled("subject", field("parameters")), "spring");
-  await desktop.screenshot("/tmp/nodes/s3.png");
   expect(await saved()).toBe(text.replace("what changed this month", "spring"));
 
   await run(page, {});
@@ -96,7 +91,6 @@ test("an AIOS task in Markdown is edited in place, and run", async ({ desktop })
   const { page, text, saved } = await openExample(desktop, "hand-over.aios.md");
   await selectNode(page, "start");
   await page.type(labelled("Responsible", SIDE_PANEL), "Ada");
-  await desktop.screenshot("/tmp/nodes/s4.png");
   expect(await saved()).toBe(text.replace("The outgoing owner", "Ada"));
 
   await run(page, { service: "the archive" });
@@ -114,7 +108,6 @@ test("an IXO gate is tightened in a form, and then holds the records back until 
   const { page, text, saved } = await openExample(desktop, "translation-fee.ixo.json");
   await selectNode(page, "chapters-in");
   await page.type(labelled("Value", field("all")), "4");
-  await desktop.screenshot("/tmp/nodes/s5.png");
   expect(await saved()).toBe(text.replace('"value": 3', '"value": 4'));
 
   const records = JSON.parse(example("samples/translation-records.json"));
@@ -132,11 +125,9 @@ test("an IXO gate is tightened in a form, and then holds the records back until 
 test("a new WorkRail workflow offers its own nodes alone until it is converted", async ({ desktop }) => {
   const page = await desktop.launch();
   await page.click('[aria-label="New in another format"]');
-  await desktop.screenshot("/tmp/nodes/s6.png");
   await page.click(menuItem("New WorkRail workflow"));
   await page.find(node("first-step"));
   expect(await page.count("[data-node-type]")).toBe(2);
-  await desktop.screenshot("/tmp/nodes/s7.png");
   await page.click(button("Convert to a Runnel workflow"));
   await page.find('.palette [aria-label="network"]');
 });

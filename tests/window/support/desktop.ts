@@ -13,6 +13,8 @@ import { until } from "./wait";
 export class Desktop {
   /** For the files that a test makes. */
   readonly folder = realpathSync(mkdtempSync(path.join(tmpdir(), "runnel-window-")));
+  /** When the app's process was last asked for, in Unix milliseconds. */
+  launchedAt = 0;
   private display?: { name: string; server: ChildProcess };
   private driverProcess?: ChildProcess;
   private page?: Page;
@@ -53,6 +55,7 @@ export class Desktop {
     const server = `http://127.0.0.1:${port}`;
     await until("WebKit's driver", async () => (await fetch(`${server}/status`)).ok);
     const binary = process.env.RUNNEL_DESKTOP ?? binaryPath("runnel-desktop");
+    this.launchedAt = Date.now();
     const driver = await new Builder()
       .usingServer(server)
       .withCapabilities({ browserName: "wry", "webkitgtk:browserOptions": { binary, args } })

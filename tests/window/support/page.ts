@@ -76,33 +76,16 @@ export class Page {
     });
   }
 
-  async click(target: Target | Point) {
-    await this.driver
-      .actions()
-      .move(await this.placeOf(target))
-      .press()
-      .release()
-      .perform();
+  click(target: Target | Point) {
+    return this.clickWith([Button.LEFT], target);
   }
 
-  async doubleClick(target: Target | Point) {
-    await this.driver
-      .actions()
-      .move(await this.placeOf(target))
-      .press()
-      .release()
-      .press()
-      .release()
-      .perform();
+  doubleClick(target: Target | Point) {
+    return this.clickWith([Button.LEFT, Button.LEFT], target);
   }
 
-  async rightClick(target: Target | Point) {
-    await this.driver
-      .actions()
-      .move(await this.placeOf(target))
-      .press(Button.RIGHT)
-      .release(Button.RIGHT)
-      .perform();
+  rightClick(target: Target | Point) {
+    return this.clickWith([Button.RIGHT], target);
   }
 
   /** Does something with a key held down. */
@@ -155,6 +138,12 @@ export class Page {
   painted() {
     const afterFrames = "const wait = (left) => (left ? requestAnimationFrame(() => wait(left - 1)) : arguments[0]())";
     return this.driver.executeAsyncScript(`${afterFrames}; document.fonts.ready.then(() => wait(4));`);
+  }
+
+  private async clickWith(buttons: Button[], target: Target | Point) {
+    const actions = this.driver.actions().move(await this.placeOf(target));
+    for (const each of buttons) actions.press(each).release(each);
+    await actions.perform();
   }
 
   private async placeOf(target: Target | Point) {

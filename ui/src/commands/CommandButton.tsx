@@ -6,7 +6,7 @@ import { useRun } from "../runs/state";
 import { type CommandId, commands, isAvailable, keysLabel, perform, withKeys } from "./commands";
 
 /** Whether a command applies follows from these two stores. */
-export function useAvailable(command: CommandId): boolean {
+function useAvailable(command: CommandId): boolean {
   useRun(() => isAvailable(command));
   return useEditor(() => isAvailable(command));
 }

@@ -3,13 +3,13 @@
 import type { NodeView, Point, PortView } from "../../backend";
 
 export const NODE_WIDTH = 232;
-export const NOTE_WIDTH = 480;
+const NOTE_WIDTH = 480;
 export const HEADER_HEIGHT = 52;
 export const SUMMARY_HEIGHT = 28;
 export const ROW_HEIGHT = 24;
 export const ROWS_PADDING = 6;
 export const HANDLE_SIZE = 12;
-export const GRID = 4;
+const GRID = 4;
 export const GAP = 24;
 export const NOTE_LINE_HEIGHT = 20;
 export const NOTE_LINE_LENGTH = 64;
@@ -54,7 +54,7 @@ export function centredOn({ x, y }: Point): Point {
 }
 
 /** What a node that is not made yet is taken to need. */
-export const NEW_NODE = { width: NODE_WIDTH, height: HEADER_HEIGHT + 5 * ROW_HEIGHT };
+const NEW_NODE = { width: NODE_WIDTH, height: HEADER_HEIGHT + 5 * ROW_HEIGHT };
 
 /** The nearest position to the wanted one at which a new node would cover no other. */
 export function freePlaceNear(wanted: Point, nodes: NodeView[]): Point {

@@ -33,7 +33,7 @@ export function routeBetween(from: Point, to: Point): Route {
   return { path, middle: { x, y }, box: grown(spanning(from, to, { x, y }), 2 * TURN) };
 }
 
-export function portPoint(node: NodeView, side: Direction, id: string): Point | undefined {
+function portPoint(node: NodeView, side: Direction, id: string): Point | undefined {
   const ports = side === "input" ? node.inputs : node.outputs;
   const port = ports.find((known) => known.id === id);
   const x = side === "input" ? -HANDLE_SIZE / 2 : sizeOf(node).width + HANDLE_SIZE / 2;
