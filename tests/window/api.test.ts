@@ -2,7 +2,9 @@ import { expect } from "vitest";
 import { test } from "./support/fixtures";
 import { button, labelled } from "./support/page";
 
-test("the API is switched on, serves a new token, stays on over a restart, and is switched off", async ({ desktop }) => {
+test("the API is switched on, serves a new token, stays on over a restart, and is switched off", async ({
+  desktop,
+}) => {
   let page = await desktop.launch();
   await page.click(button("API"));
   await page.type(labelled("Port"), "0");
@@ -13,7 +15,8 @@ test("the API is switched on, serves a new token, stays on over a restart, and i
   await page.click({ css: ".api-scopes label", text: "Start runs" });
   await page.click(button("Make the token"));
   const headers = { authorization: `Bearer ${await page.text(".api-token")}` };
-  const post = (path: string, body: object) => fetch(`${address}/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+  const post = (path: string, body: object) =>
+    fetch(`${address}/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
   expect((await post("workflows", { id: "sent", name: "Sent by a program" })).status).toBe(201);
   expect((await post("workflow/sent/run", {})).status).toBe(403);
 

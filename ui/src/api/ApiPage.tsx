@@ -60,7 +60,13 @@ function Serving({ overview: { settings, address, problem }, reload }: SectionPr
       <div className="api-settings">
         <Labelled label="Port">
           {(id) => (
-            <input id={id} className="input" inputMode="numeric" value={portText} onChange={(event) => setPortText(event.target.value)} />
+            <input
+              id={id}
+              className="input"
+              inputMode="numeric"
+              value={portText}
+              onChange={(event) => setPortText(event.target.value)}
+            />
           )}
         </Labelled>
         <Labelled label="Web pages that may call it">

@@ -49,12 +49,20 @@ export function TokenDialog({ scopes, onMade, onClose }: TokenDialogProps) {
       <Labelled label="Name">
         {(id) => <input id={id} className="input" value={name} onChange={(event) => setName(event.target.value)} />}
       </Labelled>
-      <SwitchRow label="It acts apart, with runs, sessions and questions of its own" checked={actsApart} onCheckedChange={setActsApart} />
+      <SwitchRow
+        label="It acts apart, with runs, sessions and questions of its own"
+        checked={actsApart}
+        onCheckedChange={setActsApart}
+      />
       <fieldset className="api-scopes">
         <legend className="field-label">It may</legend>
         {scopes.map((scope) => (
           <label key={scope.id} title={scope.id}>
-            <input type="checkbox" checked={isChosen(scope)} onChange={(event) => setChanged({ ...changed, [scope.id]: event.target.checked })} />
+            <input
+              type="checkbox"
+              checked={isChosen(scope)}
+              onChange={(event) => setChanged({ ...changed, [scope.id]: event.target.checked })}
+            />
             {scope.meaning}
           </label>
         ))}
