@@ -50,6 +50,9 @@ pub trait Agency: Send + Sync {
     /// Whether a wire or the workflow's outputs take this output of the node.
     fn is_read(&self, port: &str) -> bool;
 
+    /// The title of the one node that this output is wired to, if it has that processor and its failure ends the run.
+    fn sole_reader(&self, port: &str, processor: &str) -> Option<&str>;
+
     /// As a message names it.
     fn node_name(&self) -> String;
 }

@@ -38,6 +38,12 @@ pub(crate) fn with_errors_of_graph(
     found
 }
 
+/// Whether the node is one of those that these formats are made of, in a converted workflow too.
+pub(crate) fn is_part_of_a_procedure(document: &Document, node_id: &str) -> bool {
+    let node_type = document.node(node_id).and_then(|node| node.node_type_id());
+    node_type.is_some_and(|id| Format::of_node_type(id) != Format::Flowdrop)
+}
+
 fn can_be_tool(catalog: &Catalog) -> impl Fn(&str) -> bool {
     |id| catalog.node_type(id).is_some_and(|node_type| node_type.tool_exposed)
 }

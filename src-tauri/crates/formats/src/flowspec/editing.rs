@@ -19,6 +19,7 @@ fn outcome_at<'a>(step: NodeRef<'a>, port: Option<&str>) -> Option<&'a str> {
 
 pub fn settle(before: &Document, after: &mut Document) -> Result<(), String> {
     graph::keep_newest_wires(before, after);
+    close_gaps(before, after);
     for id in graph::newcomers(before, after) {
         graph::name_apart(after, &id, &[&STEP, &DIRECTIVE], "_");
         if graph::is_kind(after, &id, &STEP) {
@@ -49,6 +50,29 @@ pub fn settle(before: &Document, after: &mut Document) -> Result<(), String> {
     }
     redraw(after);
     Ok(())
+}
+
+/// What led to a step that is gone leads to where that step's success did.
+fn close_gaps(before: &Document, after: &mut Document) {
+    let kept = after.clone();
+    let on_success = |step: &NodeRef<'_>| {
+        let mut wires = before.edges().filter(|edge| edge.source() == step.id());
+        before.node(wires.find(|edge| outcome_at(*step, edge.source_port()) == Some(SUCCESS))?.target())
+    };
+    for edge in before.edges().filter(|edge| !is_inherited(*edge) && !edge.is_tool()) {
+        let (Some(source), None) = (kept.node(edge.source()), kept.node(edge.target())) else { continue };
+        // Steps that are gone may have formed a cycle.
+        let mut onward = std::iter::successors(before.node(edge.target()), on_success).take(before.nodes().count());
+        let next = onward.find(|node| kept.node(node.id()).is_some());
+        let goes_on = outcome_at(source, edge.source_port()).is_none_or(|own| [RERUN, HUMAN_NEEDED].contains(&own));
+        let next = next.filter(|next| next.id() != source.id() && (STEP.is(*next) || !goes_on));
+        let next = next.or_else(|| graph::of_kind(&kept, &STEP).next().filter(|_| START.is(source)));
+        if let Some((port, next)) = edge.source_port().zip(next)
+            && graph::leaving(&kept, (source.id(), port)).next().is_none()
+        {
+            graph::wire(after, (source.id(), port), (next.id(), reserved::TRIGGER));
+        }
+    }
 }
 
 /// Wires follow by themselves.

@@ -13,7 +13,7 @@ pub type Port<'a> = (&'a str, &'a str);
 /// In the `data` of a node or a wire that only a run needs.
 const DERIVED: &str = "derived";
 const COLUMN: i64 = 300;
-const ROW: i64 = 190;
+const ROW: i64 = 220;
 
 pub fn slug(words: &str, separator: &str) -> String {
     let words = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());

@@ -13,6 +13,7 @@ use crate::tables::rows::free_name;
 
 /// `results`, and the `step`, `outcome`, `cause` and `directive` that came last.
 const STATE: &str = "flowspec";
+const DIRECTIVE: &str = "runnel:flowspec_directive";
 const DEFAULT_RETRIES: f64 = 3.0;
 /// As many as a loop of the graph has.
 const MOST_TURNS: u32 = 100;
@@ -145,6 +146,10 @@ async fn step(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
         if let Some(port) =
             branch.map(|branch| text(&branch["name"])).filter(|port| *port != ENDS && agency.is_read(port))
         {
+            // The step fails in the directive's place, so that continuing the run tries it again.
+            if let Some(directive) = agency.sole_reader(port, DIRECTIVE).filter(|_| ending.outcome == FAIL) {
+                return Err(failure(&ending.cause, Some(directive)));
+            }
             break (ending, port, Value::Null);
         }
         let target = [params.get("transitions"), &state["global"]]

@@ -26,8 +26,7 @@ pub(super) fn pinnable<'a>(document: &'a Document, catalog: &Catalog, node_id: &
         .map(|instance| &instance.definition.processor)
         .is_none_or(|processor| processor.iterates || matches!(processor.role, Role::Terminal | Role::NonExecutable));
     // Their work is in the run's state, which a pin does not hold.
-    let steers =
-        steers || crate::Format::of_node_type(node.node_type_id().unwrap_or_default()) != crate::Format::Flowdrop;
+    let steers = steers || crate::foreign::is_part_of_a_procedure(document, node_id);
     let refusal =
         || WorkflowError::Unfit(format!("{} steers the run or does not run, so it cannot be pinned.", node.describe()));
     node.node_type_id().filter(|_| !steers).ok_or_else(refusal)

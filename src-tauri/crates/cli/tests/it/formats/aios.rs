@@ -2,7 +2,7 @@ use runnel_testkit::{ModelServer, Says};
 use serde_json::{Value, json};
 
 use super::{example, holding};
-use crate::support::Machine;
+use crate::support::{Machine, id};
 
 const YOLO: [&str; 2] = ["--input", "mode=yolo"];
 
@@ -44,6 +44,12 @@ fn a_failed_step_halts_is_retried_is_skipped_or_goes_to_a_person() {
     assert_eq!(run("retry", json!([false, "a", "b"])).outputs()["steps"][0]["result"], "a");
     assert_eq!(run("skip", json!([false, "b"])).outputs()["steps"][0]["status"], "skipped");
     assert_eq!(run("escalate", json!([false, "retry", false, "skip", "b"])).outputs()["steps"][0]["status"], "skipped");
+}
+
+#[test]
+fn a_count_of_retries_may_be_written_with_a_point() {
+    let machine = holding(&task("retry", json!({"autoClaude": {"version": "3.0", "recovery": {"maxRetries": 1.0}}})));
+    assert!(machine.answering(&YOLO, json!([false, false])).failure().contains("The step failed"));
 }
 
 #[test]
@@ -96,4 +102,13 @@ fn the_verification_command_runs_only_once_a_person_has_agreed_to_it() {
     assert!(run(&machine, json!(["a", "b", false])).failure().contains("not allowed") && !mark.exists());
     assert!(run(&machine, json!(["a", "b", true])).outputs().is_object() && mark.exists());
     assert!(run(&verified("failed"), json!(["a", "b", true])).failure().contains("printed \"3 passed\""));
+}
+
+#[test]
+fn continuing_from_a_failure_asks_for_nothing_that_was_done() {
+    let machine = holding(&task("halt", json!({"preConditions": [{"condition": "It is ready"}]})));
+    let failed = machine.answering(&[], json!([true, true, "a", true, false]));
+    let told = machine.answering(&["--continue", id(&failed.run)], json!([true, "b"]));
+    assert_eq!(told.asked, ["Go on with step 2. Two?", "Step 2. Two"]);
+    assert_eq!(told.outputs()["steps"][0]["result"], "a");
 }

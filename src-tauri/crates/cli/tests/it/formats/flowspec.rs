@@ -2,7 +2,7 @@ use runnel_testkit::{ModelServer, Says};
 use serde_json::{Value, json};
 
 use super::holding;
-use crate::support::Machine;
+use crate::support::{Machine, id};
 
 /// Each step is an id with its transitions.
 fn workflow(global: Value, steps: Value, first: Value) -> Machine {
@@ -72,4 +72,14 @@ fn a_model_that_takes_too_long_fails_its_step() {
             .failure()
             .contains("within 0.2 s")
     );
+}
+
+#[test]
+fn continuing_from_a_failure_asks_for_nothing_that_was_done() {
+    for on_failure in [json!({}), json!({"fail": "give_up"})] {
+        let machine = workflow(json!({}), json!({"a": {"success": "b"}, "b": on_failure}), json!({}));
+        let failed = machine.answering(&[], json!(["success", "fail"]));
+        let told = machine.answering(&["--continue", id(&failed.run)], json!(["success"]));
+        assert!(told.asked == ["b"] && told.outputs()["outcome"] == "success", "{:?}", told.asked);
+    }
 }

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{Told, example, holding};
+use crate::support::{Machine, id};
 
 fn records() -> Value {
     example("samples/translation-records.json").parse().unwrap()
@@ -66,4 +67,67 @@ fn a_long_amount_is_not_rounded_on_its_way_in() {
     let told =
         machine.write("r.json", same.replacen("00000001", "00000002", 1)).answering(&["--inputs", "r.json"], json!([]));
     assert!(told.failure().contains("Nothing is settled"));
+}
+
+/// The example as `w.flow.json`, without the nodes and wires that `is_removed` picks, and the records with one flaw.
+fn converted(pointer: &str, is_removed: impl Fn(&Value) -> bool) -> Machine {
+    let (machine, mut records) = (holding(&example("formats/translation-fee.ixo.json").parse().unwrap()), records());
+    assert_eq!(machine.runnel(&["convert", "w.json", "--to", "flowdrop", "-o", "w.flow.json"]).exit, 0);
+    let mut flow: Value = std::fs::read_to_string(machine.path("w.flow.json")).unwrap().parse().unwrap();
+    for list in ["nodes", "edges"] {
+        flow[list].as_array_mut().unwrap().retain(|part| !is_removed(part));
+    }
+    *records.pointer_mut(pointer).unwrap() = json!("x");
+    machine.write("w.flow.json", flow.to_string()).write("records.json", records.to_string());
+    machine
+}
+
+const FLAWS: [&str; 4] = [
+    "/approval-decision/0/decision",
+    "/settlement-receipt/status",
+    "/evaluation-assertion/verdict",
+    "/delivery-packet/files",
+];
+
+#[test]
+fn a_converted_template_fails_as_the_original_does() {
+    for pointer in FLAWS {
+        let machine = converted(pointer, |_| false);
+        let [own, ours] = ["w.json", "w.flow.json"]
+            .map(|file| machine.converse(&["run", file, "--inputs", "records.json"], |_| Some(json!("No."))));
+        assert_eq!((own.failure(), &own.asked), (ours.failure(), &ours.asked));
+    }
+}
+
+#[test]
+fn a_gate_whose_fail_port_leads_nowhere_fails_the_run() {
+    let handlers = ["block", "human_review", "return_for_changes", "open_incident"];
+    let is_of_a_handler =
+        |part: &Value| ["id", "source", "target"].iter().any(|key| handlers.iter().any(|id| part[key] == *id));
+    for pointer in FLAWS {
+        let run = converted(pointer, is_of_a_handler).run(&["--inputs", "records.json"]).json();
+        assert_eq!([&run["status"], &run["error"]["code"]], ["failed", "IXO_BLOCKED"], "{run}");
+        assert!(handlers.iter().all(|id| run["nodes"].get(id).is_none()));
+    }
+}
+
+#[test]
+fn a_case_that_is_never_put_right_ends_unsettled() {
+    let machine = converted("/evaluation-assertion/verdict", |_| false);
+    let flawed = json!({"records": {"evaluation-assertion": {"verdict": "x"}}});
+    machine.write("answers.json", json!(vec![flawed; 200]).to_string());
+    let run =
+        machine.runnel(&["run", "w.json", "--inputs", "records.json", "--answers", "answers.json", "--json"]).json();
+    assert_eq!([&run["status"], &run["error"]["code"]], ["failed", "LOOP_BUDGET_SPENT"], "{run}");
+}
+
+#[test]
+fn no_snapshot_stands_in_for_a_check() {
+    let machine = converted("/evaluation-assertion/verdict", |_| false);
+    let paused = machine.run(&["--inputs", "records.json"]).json();
+    let mut snapshot = machine.runnel(&["runs", "snapshot", id(&paused)]).json();
+    snapshot["nodeStates"] =
+        json!({"settlement": {"status": "completed", "injected": true, "output": {"settled": true}}});
+    let ran = machine.write("s.json", snapshot.to_string()).run(&["--snapshot", "s.json"]);
+    assert!(ran.exit == 2 && ran.err.contains("Settlement Check") && ran.err.contains("the run's state"), "{ran:?}");
 }

@@ -130,3 +130,14 @@ fn a_question_about_spending_is_not_taken_for_the_answer_to_a_step() {
     let told = machine.answering(&["--input", "done_by=model"], json!([true, true]));
     assert_eq!((told.asked.len(), &told.outputs()["outputs"]["look"], model.bodies().len()), (2, &json!("seen"), 1));
 }
+
+#[test]
+fn a_question_about_spending_between_two_tries_loses_neither() {
+    let model = ModelServer::saying([r#"{"output": "no"}"#, r#"{"output": "Plan B"}"#].map(Says::text));
+    let machine = workflow(json!([with(checked(), json!({"requireConfirmation": true}))]), json!({}));
+    assert_eq!(machine.with_model(&model).runnel(&["models", "cap", "--run-tokens", "1"]).exit, 0);
+    let told = machine.converse(&["run", "w.json", "--input", "done_by=model"], |_| Some(json!(true)));
+    let about_spending: Vec<_> = told.asked.iter().map(|asked| asked.contains("the cap of")).collect();
+    assert_eq!(about_spending, [true, true, false], "{:?}", told.asked);
+    assert_eq!((&told.outputs()["outputs"]["plan"], model.bodies().len()), (&json!("Plan B"), 2));
+}

@@ -6,9 +6,10 @@ use super::super::dialogue::{self, Dialogue, Task};
 use super::super::{Part, Remembering, Work, begun, other, section, shapes};
 use super::{REPORT, TASK, background, doer, is_reviewed, reports};
 use crate::support::prelude::*;
+use crate::support::values::integer;
 
-const DEFAULT_RETRIES: u64 = 3;
-const MOST_RETRIES: u64 = 100;
+const DEFAULT_RETRIES: i64 = 3;
+const MOST_RETRIES: i64 = 100;
 
 pub fn part() -> Part {
     let ways = &SCHEMA.json()["properties"]["steps"]["items"]["properties"]["onFailure"]["enum"];
@@ -53,7 +54,7 @@ async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
     }
 
     let (most, mut retries, mut last_fault) =
-        (task["recovery"]["maxRetries"].as_u64().unwrap_or(DEFAULT_RETRIES).min(MOST_RETRIES), 0, String::new());
+        (integer(&task["recovery"]["maxRetries"]).unwrap_or(DEFAULT_RETRIES).min(MOST_RETRIES), 0, String::new());
     let (status, result) = loop {
         last_fault = match attempt(params, &task, &name, &last_fault, &mut dialogue).await? {
             Ok(result) => break ("done", result),

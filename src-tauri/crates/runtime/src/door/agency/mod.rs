@@ -20,7 +20,12 @@ use crate::{lock, now};
 
 impl Agency for Call<'_> {
     fn ask_model<'a>(&'a self, step: u32, choice: ModelChoice<'a>, prompt: &'a Prompt) -> Pending<'a, ModelAnswer> {
-        Box::pin(models::ask(self, step, choice, prompt))
+        match &self.door.replaying {
+            Some(replaying) => {
+                Box::pin(std::future::ready(replaying.replay.ask_model(self.door.place(self.job), step, prompt)))
+            }
+            None => Box::pin(models::ask(self, step, choice, prompt)),
+        }
     }
 
     fn tools(&self) -> Pending<'_, Vec<ToolSpec>> {
@@ -84,6 +89,15 @@ impl Agency for Call<'_> {
                 .document
                 .manifest(Direction::Output)
                 .any(|entry| (entry.node_id(), entry.port()) == (&node.id, port))
+    }
+
+    fn sole_reader(&self, port: &str, processor: &str) -> Option<&str> {
+        let plan = &self.door.plan;
+        let edges = plan.nodes[self.job.node].outgoing.iter().map(|edge| &plan.edges[*edge]);
+        let mut readers = edges.filter(|edge| edge.source_port.as_deref() == Some(port)).map(|edge| edge.target);
+        let (Some(reader), None) = (readers.next(), readers.next()) else { return None };
+        let node = &plan.nodes[reader];
+        (*plan.type_of(reader).processor == *processor && !node.routes_errors).then_some(&node.title)
     }
 
     fn node_name(&self) -> String {

@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{JobStatus, Snapshot, workflow_version};
+use crate::foreign::is_part_of_a_procedure;
 
 pub(super) const ENDED: [&str; 3] = [runs::COMPLETED, runs::FAILED, runs::CANCELLED];
 
@@ -120,6 +121,13 @@ pub(in crate::runs) fn seeds(snapshot: &Snapshot, plan: &Plan) -> Result<Seeds, 
     {
         match plan.position(id).map(|node| &plan.nodes[node]) {
             None => tracing::warn!(id, "a node of the snapshot has no job in this run, and is not seeded"),
+            // What it found out is in the run's state, which a snapshot lacks, and a check must not pass unmade.
+            Some(node) if is_part_of_a_procedure(&plan.document, id) => {
+                return Err(refuse(format!(
+                    "{} keeps its work in the run's state, which a snapshot does not hold; resume the run itself, or stop it and continue from it",
+                    node.describe()
+                )));
+            }
             // Starting the loop afresh would repeat its rounds, and seeding it would give every round one result.
             Some(node) if !node.loops.is_empty() => {
                 return Err(refuse(format!(

@@ -146,6 +146,13 @@ fn a_flowspec_wire_is_a_transition_and_a_renamed_step_is_followed() {
 }
 
 #[test]
+fn what_led_to_a_removed_flowspec_step_leads_to_where_its_success_did() {
+    let file = Opened::example("newsletter.flowspec.json");
+    assert_eq!(file.apply(file.removal("Read it through")).json()["steps"][0]["transitions"]["success"], "schedule");
+    assert_eq!(file.apply(file.removal("Draft the issue")).listed("steps", "stepId"), ["schedule"]);
+}
+
+#[test]
 fn a_flowspec_action_is_done_by_the_node_that_is_wired_to_it() {
     let bench = Bench::new();
     let step = json!({"stepId": "sum", "stepTitle": "Sum", "action": "add", "parameters": {"a": 2, "b": 3}});
