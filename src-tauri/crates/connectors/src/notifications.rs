@@ -23,17 +23,28 @@ pub fn as_body(text: &str) -> String {
     if cfg!(target_os = "linux") { text.replace('&', "&amp;").replace('<', "&lt;") } else { text.to_owned() }
 }
 
+const APPLE_SCRIPT: &str = "on run texts\ndisplay notification (item 2 of texts) with title (item 1 of texts)\nend run";
+/// The texts come in variables, since PowerShell reads its arguments as code.
+const POWERSHELL_SCRIPT: &str = "Add-Type -AssemblyName System.Windows.Forms, System.Drawing; \
+    $icon = New-Object Windows.Forms.NotifyIcon -Property @{Icon = [Drawing.SystemIcons]::Information; Visible = $true}; \
+    $icon.ShowBalloonTip(5000, $env:NOTICE_TITLE, $env:NOTICE_BODY + ' ', 'None'); Start-Sleep 3; $icon.Dispose()";
+
 fn through_system_program(title: &str, body: &str) -> Result<(), String> {
-    const SCRIPT: &str = "on run texts\ndisplay notification (item 2 of texts) with title (item 1 of texts)\nend run";
-    let (program, options, body) = if cfg!(target_os = "macos") {
-        ("osascript", ["-e", SCRIPT, "--"], body.to_owned())
-    } else {
-        // It also reads backslashes as escapes.
-        ("notify-send", ["--app-name", "Runnel", "--"], as_body(body).replace('\\', "\\\\"))
+    let program = match std::env::consts::OS {
+        "macos" => "osascript",
+        "windows" => "powershell",
+        _ => "notify-send",
     };
     let mut command = Command::new(program);
-    command.args(options).args([title, &body]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    match command.status() {
+    match program {
+        "osascript" => command.args(["-e", APPLE_SCRIPT, "--", title, body]),
+        "powershell" => command
+            .args(["-NoProfile", "-NonInteractive", "-Command", POWERSHELL_SCRIPT])
+            .envs([("NOTICE_TITLE", title), ("NOTICE_BODY", body)]),
+        // It also reads backslashes as escapes.
+        _ => command.args(["--app-name", "Runnel", "--", title, &as_body(body).replace('\\', "\\\\")]),
+    };
+    match command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status() {
         Ok(status) if status.success() => Ok(()),
         Ok(_) => Err(format!("{program} found no desktop to show it on")),
         Err(_) => Err(format!("outside the app that takes the program {program}, which is not installed")),

@@ -13,6 +13,9 @@ pub struct RunCommand;
 
 const TIMEOUT: Timeout = Timeout { default: 60, most: 86_400 };
 const MAX_OUTPUT_BYTES: u64 = 32 << 20;
+/// Without it, each program that the app starts opens a console.
+#[cfg(windows)]
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 impl Processor for RunCommand {
     fn spec(&self) -> ProcessorSpec {
@@ -62,6 +65,21 @@ fn failure(message: String) -> NodeError {
     NodeError::new(message).with_code("COMMAND_FAILED")
 }
 
+#[cfg(not(windows))]
+fn shell(line: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", line, "sh"]);
+    shell
+}
+
+#[cfg(windows)]
+fn shell(line: &str) -> Command {
+    let mut shell = Command::new("cmd");
+    // It does not read the usual escapes. With `/S` it takes off the outer quotes and leaves the rest.
+    shell.raw_arg(format!("/S /C \"{line}\""));
+    shell
+}
+
 fn command(params: &Params, host: &dyn Host) -> Result<Command, NodeError> {
     let (line, arguments) = (params.text("program").trim(), params.list("arguments"));
     let mut command = match (params.flag("shell"), cfg!(windows)) {
@@ -69,11 +87,7 @@ fn command(params: &Params, host: &dyn Host) -> Result<Command, NodeError> {
         (true, true) if !arguments.is_empty() => {
             return Err(failure("Windows' shell would read the arguments as commands. Use Environment.".to_owned()));
         }
-        (true, is_windows) => {
-            let mut shell = Command::new(if is_windows { "cmd" } else { "sh" });
-            shell.args(if is_windows { vec!["/C", line] } else { vec!["-c", line, "sh"] });
-            shell
-        }
+        (true, _) => shell(line),
     };
     command.args(arguments.iter().map(|argument| to_text(argument).into_owned()));
     let access = host.file_access();
@@ -91,6 +105,8 @@ fn command(params: &Params, host: &dyn Host) -> Result<Command, NodeError> {
     command.envs(entries(params.get("environment")).iter().map(|(name, value)| (name, to_text(value).into_owned())));
     #[cfg(unix)]
     command.process_group(0);
+    #[cfg(windows)]
+    command.creation_flags(CREATE_NO_WINDOW);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
     Ok(command)
 }
@@ -103,6 +119,12 @@ impl Drop for Running {
         #[cfg(unix)]
         if let Some(group) = self.0.id().and_then(|id| rustix::process::Pid::from_raw(id as i32)) {
             let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+        #[cfg(windows)]
+        if let Some(id) = self.0.id() {
+            use std::os::windows::process::CommandExt;
+            let mut taskkill = std::process::Command::new("taskkill");
+            let _ = taskkill.args(["/T", "/F", "/PID", &id.to_string()]).creation_flags(CREATE_NO_WINDOW).output();
         }
     }
 }

@@ -23,7 +23,7 @@ pub(super) enum Saving {
 
 /// One spelling for each file, however it was reached.
 fn canonical(path: &Path) -> Result<String, WorkflowError> {
-    let resolved = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let resolved = runnel_connectors::files::real_path(path).unwrap_or_else(|_| path.to_owned());
     resolved.into_os_string().into_string().map_err(|_| WorkflowError::PathNotText(path.to_owned()))
 }
 
