@@ -19,9 +19,12 @@ impl Processor for OnInvocation {
         });
         let mut spec = super::spec(PROCESSOR, parameters, json!({}));
         // OCX-1.
-        let id = json!({"type": "string"});
-        spec.outputs["properties"]["data"]["properties"] =
-            json!({"source": id, "payload": {}, "trigger_config_id": id, "trigger_node_id": id});
+        spec.outputs["properties"]["data"]["properties"] = json!({
+            "source": schema::text("Source", "What invoked it."),
+            "payload": schema::any("Payload", "The request's body."),
+            "trigger_config_id": schema::text("Trigger", "The id of the service that was invoked."),
+            "trigger_node_id": schema::text("Node", "The id of this node."),
+        });
         spec
     }
 

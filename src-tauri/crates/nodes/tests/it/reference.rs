@@ -82,7 +82,7 @@ fn reference() -> String {
     let (mut contents, mut sections) = (String::from("\n| Category | Nodes |\n|---|---|\n"), String::new());
     for category in listing.chunk_by(|a, b| a.category == b.category) {
         let heading = category[0].category[..1].to_uppercase() + &category[0].category[1..];
-        let anchor = |name: &str| name.to_lowercase().replace('/', "").replace(' ', "-");
+        let anchor = |name: &str| name.to_lowercase().replace(['/', '(', ')'], "").replace(' ', "-");
         let links: Vec<_> = category.iter().map(|node| format!("[{}](#{})", node.name, anchor(&node.name))).collect();
         contents += &format!("| {heading} | {} |\n", links.join(", "));
         sections += &format!("\n## {heading}\n");
