@@ -32,6 +32,11 @@ export const needs = {
     dnf: ["dbus-daemon", "gnome-keyring"],
     pacman: ["dbus", "gnome-keyring"],
   },
+  packaging: {
+    purpose: "Debian's tools, which make a package and tell a file's type",
+    isMet: () => !isOnPath("apt-get") || ["dpkg-shlibdeps", "update-mime-database", "gio"].every(isOnPath),
+    "apt-get": ["dpkg-dev", "shared-mime-info", "libglib2.0-bin"],
+  },
   windowTests: {
     purpose: "a virtual display, WebKit's driver and xdotool, for the real-window tests",
     isMet: () => ["Xvfb", "WebKitWebDriver", "xdotool"].every(isOnPath),
