@@ -27,15 +27,20 @@ export function releaseBinary() {
   return binaryPath("runnel", "release");
 }
 
+/** Of a process that is running. */
+export function peakMegabytes(pid) {
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1000;
+}
+
 /** The whole process's time and peak memory. `signal` kills it outright, and then there is no result. */
 export async function measure(runnel, folder, args, signal) {
   const began = performance.now();
   const child = spawn(runnel, [...args, "--json"], { cwd: folder, env: { ...process.env, RUNNEL_HOME: "home" } });
   signal?.addEventListener("abort", () => child.kill("SIGKILL"));
-  let [output, kilobytes] = ["", 0];
+  let [output, megabytes] = ["", 0];
   const sample = () => {
     try {
-      kilobytes = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1] ?? kilobytes);
+      megabytes = Math.max(megabytes, peakMegabytes(child.pid));
     } catch {
       // It has just exited; the last sample stands.
     }
@@ -46,9 +51,10 @@ export async function measure(runnel, folder, args, signal) {
     sample();
   });
   await once(child, "close");
+  const ms = performance.now() - began;
   clearInterval(sampler);
   const result = signal?.aborted ? undefined : JSON.parse(output);
-  return { ms: Math.round(performance.now() - began), memoryMB: Math.round(kilobytes / 1000), result };
+  return { ms: +ms.toFixed(1), memoryMB: Math.round(megabytes), result };
 }
 
 /** Of each figure that `trial` gives. */

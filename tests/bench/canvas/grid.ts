@@ -1,5 +1,9 @@
 // The workflows of the canvas benchmark: one loop that calls a server and then works through a grid of mappers.
-import { flowText, step } from "../window/support/flows";
+import { writeFileSync } from "node:fs";
+import type { Desktop } from "../../window/support/desktop";
+import { ask, run, runEnded } from "../../window/support/editor";
+import { flowText, step } from "../../window/support/flows";
+import type { Page } from "../../window/support/page";
 
 const ROWS = 20;
 const mapper = {
@@ -8,7 +12,7 @@ const mapper = {
 };
 
 /** Most wires lead to the next column. One in twenty spans up to eight. */
-export function gridFlow(name: string, nodeCount: number, wireCount: number, url: string): string {
+function gridFlow(name: string, nodeCount: number, wireCount: number, url: string): string {
   let seed = 7;
   const random = (below: number) => {
     seed = (seed * 48271) % 2147483647;
@@ -39,4 +43,24 @@ export function gridFlow(name: string, nodeCount: number, wireCount: number, url
     node.position = { x: Math.floor(index / rows) * 340, y: (index % rows) * 260 };
   }
   return JSON.stringify({ ...flow, id: name.toLowerCase(), name });
+}
+
+export function writeGrid(desktop: Desktop, nodes: number, wires: number, origin: URL): string {
+  const file = desktop.path(`grid${nodes}.flow.json`);
+  writeFileSync(file, gridFlow(`Grid${nodes}`, nodes, wires, origin.href));
+  return file;
+}
+
+export async function openGrid(desktop: Desktop, nodes: number, wires: number, origin: URL) {
+  const page = await desktop.launch(writeGrid(desktop, nodes, wires, origin));
+  await page.driver.manage().setTimeouts({ script: 300_000 });
+  await page.find("[data-fitted=true]");
+  await ask(page, "set_granted", { id: `grid${nodes}`, grant: `net:${origin.host}`, granted: true });
+  return page;
+}
+
+/** The run lasts until it is stopped. */
+export async function startLooping(page: Page) {
+  await run(page);
+  await page.find(`${runEnded("running")} .loop-meter`);
 }

@@ -1,0 +1,95 @@
+// npm run bench: Runnel beside Node-RED, and how Runnel's costs grow. It ends with 1 if a target is missed.
+import { mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir, totalmem } from "node:os";
+import path from "node:path";
+import { say } from "../../../scripts/lib/shell.js";
+import { installSystemPackages, needs } from "../../../scripts/lib/system-packages.js";
+import { medians, releaseBinary } from "../support.js";
+import { installNodeRed } from "./node-red.js";
+import { runnelAt } from "./runnel.js";
+import { loop, loopThenAsking, loopWithState } from "./workflows.js";
+
+const [MANY, FEW] = [15, 5];
+const [NODES, ITEMS, RUNS, REQUESTS] = [500, 10_000, 1_000, 100];
+const FRAME_MS = 16;
+
+const scratch = mkdtempSync(path.join(tmpdir(), "runnel-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+installSystemPackages([needs.benchmarks]);
+const runnel = runnelAt(releaseBinary(), scratch);
+const nodeRed = installNodeRed(path.join(scratch, "node-red"));
+
+function judged(isMet, target) {
+  if (!isMet) process.exitCode = 1;
+  return `${target}: ${isMet ? "met" : "MISSED"}`;
+}
+
+function beside(theirs, ours, wanted) {
+  const ratio = +(theirs / ours).toFixed(1);
+  return { "Node-RED": theirs, Runnel: ours, ratio, target: judged(theirs / ours >= wanted, `${wanted}×`) };
+}
+
+function grown(small, large, most, key = "ms") {
+  const [time, memory] = [key, "memoryMB"].map((figure) => +(large[figure] / small[figure]).toFixed(1));
+  const both = (figure) => `${small[figure]} → ${large[figure]}`;
+  return {
+    ms: both(key),
+    time,
+    MB: both("memoryMB"),
+    memory,
+    target: judged(time <= most && memory <= most, `${most}×`),
+  };
+}
+
+const under = (figure, most) => ({ Runnel: +figure.toFixed(1), target: judged(figure < most, `under ${most}`) });
+
+say(
+  `Node-RED ${nodeRed.version} on Node ${process.versions.node}; ${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`,
+);
+const theirChain = await nodeRed.chain(NODES, MANY);
+const chain = await medians(MANY, () => runnel.chain(NODES));
+const synchronous = await medians(MANY, () => runnel.chain(NODES, ["--strategy", "synchronous"]));
+const theirLoop = await nodeRed.loop(ITEMS, MANY);
+const ourLoop = await medians(MANY, () => runnel.loop(loop, ITEMS));
+const theirStart = await medians(FEW, async () => {
+  const server = await nodeRed.start();
+  await server.stop();
+  return server.ready;
+});
+const ourStart = await medians(MANY, runnel.start);
+console.table({
+  "500 nodes, journal on (ms)": beside(theirChain.ms, chain.runMs, 3),
+  "500 nodes, synchronous (ms)": beside(theirChain.ms, synchronous.runMs, 10),
+  "10,000 items (ms)": beside(theirLoop.ms, ourLoop.ms, 3),
+  "start to ready (ms)": beside(theirStart.ms, ourStart.ms, 20),
+  "memory when ready (MB)": beside(theirStart.memoryMB, ourStart.memoryMB, 4),
+});
+
+// What the process takes around its run, less what it takes around a run of two nodes.
+const around = async (length) =>
+  (await medians(MANY, () => runnel.chain(length, [], true).then(({ ms, runMs }) => ({ ms: ms - runMs })))).ms;
+const validating = async (length) => (await medians(MANY, () => runnel.validate(length))).ms;
+const synced = await runnel.syncedRequests(REQUESTS);
+console.table({
+  "stored for an execution (bytes)": under(ourLoop.bytesEach, 200),
+  "read and validate 500 nodes, 997 edges (ms)": under((await validating(NODES)) - (await validating(2)), FRAME_MS),
+  "read, validate, compile, store and report them (ms)": {
+    Runnel: +((await around(NODES)) - (await around(2))).toFixed(1),
+  },
+  "requests with a sync before them": { Runnel: synced, target: judged(synced === REQUESTS, `all ${REQUESTS}`) },
+});
+
+say("Ten times as much");
+const tenfold = async (trial, size) => [
+  await medians(FEW, () => trial(size)),
+  await medians(FEW, () => trial(size * 10)),
+];
+const stored = [await runnel.withStoredRuns(RUNS, MANY), await runnel.withStoredRuns(RUNS * 10, MANY)];
+console.table({
+  "items: 10,000 → 100,000": grown(...(await tenfold((size) => runnel.loop(loop, size), ITEMS)), 12),
+  "with a new state key for each": grown(...(await tenfold((size) => runnel.loop(loopWithState, size), ITEMS)), 12),
+  "resuming after the last": grown(...(await tenfold((size) => runnel.loop(loopThenAsking, size), ITEMS)), 12),
+  "nodes: 50 → 500": grown(...(await tenfold(runnel.chain, NODES / 10)), 12),
+  "stored runs: 1,000 → 10,000, one more run": grown(...stored, 12),
+  "listing the newest 50": grown(...stored, 1.5, "listMs"),
+});
