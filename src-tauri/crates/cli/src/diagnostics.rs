@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report, Severity};
-use runnel_service::files::CheckedFile;
-use runnel_service::{Diagnostic, Format, ReadError};
-use serde_json::{Value, json};
+use runnel_service::ReadError;
+use runnel_service::files::{self, CheckedFile};
+use serde_json::Value;
 
 use crate::output::{count, harmless};
 
@@ -17,32 +17,17 @@ const MOST_EXCERPTS: usize = 50;
 const LONGEST_EXCERPT: usize = 600;
 
 pub fn as_json(path: &Path, checked: &CheckedFile) -> Value {
-    let locator = |diagnostic: &Diagnostic| match (&diagnostic.pointer, checked.file.format()) {
-        (Some(pointer), _) => pointer.locator.clone(),
-        (None, Format::Flowdrop) => diagnostic.target.locator(),
-        (None, _) => String::new(),
-    };
-    let entry = |diagnostic: &Diagnostic| {
-        json!({
-            "code": diagnostic.code,
-            "severity": diagnostic.severity,
-            "message": diagnostic.message,
-            "locator": locator(diagnostic),
-            "line": diagnostic.line,
-            "rule": diagnostic.rule,
-            "fix": diagnostic.fix.as_ref().map(|fix| &fix.title),
-        })
-    };
-    let diagnostics: Value = checked.diagnostics.iter().map(entry).collect();
-    let mut result = json!({"file": path.to_string_lossy(), "format": checked.file.format(), "valid": checked.is_valid(), "diagnostics": diagnostics});
-    checked.schema_version().inspect(|version| result["schema_version"] = json!(version));
-    result
+    of_file(path, &checked.as_json())
 }
 
 pub fn unreadable_as_json(path: &Path, error: &ReadError) -> Value {
     let line = error.line.filter(|_| error.path.as_deref() == Some(path));
-    let diagnostic = json!({"code": error.cause.code(), "severity": "error", "message": error.to_string(), "locator": "", "line": line});
-    json!({"file": path.to_string_lossy(), "format": null, "valid": false, "diagnostics": [diagnostic]})
+    of_file(path, &files::unreadable_as_json(error, line))
+}
+
+fn of_file(path: &Path, verdict: &Value) -> Value {
+    let file = ("file".to_owned(), path.to_string_lossy().into());
+    [file].into_iter().chain(verdict.as_object().cloned().unwrap_or_default()).collect()
 }
 
 /// Each diagnostic with its source underlined, then a line that sums them up.

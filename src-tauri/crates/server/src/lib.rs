@@ -1,3 +1,4 @@
-//! The HTTP API: a thin shell over the service.
+//! The HTTP API and the MCP server: thin shells over the service.
 
 pub mod http;
+pub mod mcp;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use runnel_model::Direction;
-use runnel_store::library;
+
 use runnel_store::runs::{self, RunRow, questions};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -77,10 +77,7 @@ impl Service {
             checkpoint,
             checkpoint_store: owned("checkpoint_store")?,
             initiator: Some(caller.identity.clone()),
-            grants: self.workflow_grants(&row.id)?,
-            path: self.store.read(|db| library::linked_path(db, &row.id))?.map(Into::into),
-            library_id: Some(row.id),
-            ..Launch::new(document)
+            ..self.saved_launch(&row.id, document)?
         })
     }
 

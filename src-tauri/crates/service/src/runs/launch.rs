@@ -7,6 +7,7 @@ use runnel_compiler::interface::{Contract, InitialData, resolve_inputs};
 use runnel_engine::Strategy;
 use runnel_model::value::excerpt;
 use runnel_model::{Catalog, Direction, Document, Grant};
+use runnel_runtime::replay::Replay;
 use runnel_runtime::{Start, Terms};
 use serde_json::{Map, Value};
 
@@ -16,7 +17,7 @@ use super::{LiveRun, inputs};
 use crate::sessions::{LOCAL_USER, SessionChoice, chat_inputs};
 use crate::{Error, Result, Service, paths};
 
-const CHAT_MESSAGE: &str = "message";
+pub(crate) const CHAT_MESSAGE: &str = "message";
 
 #[derive(Debug, Clone)]
 pub struct Launch {
@@ -103,11 +104,29 @@ impl Launch {
 }
 
 impl Service {
+    /// Of a library workflow's saved `document`, with its grants and beside its file.
+    pub(crate) fn saved_launch(&self, id: &str, document: Document) -> Result<Launch> {
+        Ok(Launch {
+            library_id: Some(id.to_owned()),
+            path: self.store.read(|db| runnel_store::library::linked_path(db, id))?.map(Into::into),
+            grants: self.workflow_grants(id)?,
+            ..Launch::new(document)
+        })
+    }
+
     /// Whatever is refused is refused before anything is stored.
-    pub fn start_run(&self, mut launch: Launch) -> Result<LiveRun> {
+    pub fn start_run(&self, launch: Launch) -> Result<LiveRun> {
+        self.start_with(launch, self.catalog()?, None)
+    }
+
+    pub(crate) fn start_with(
+        &self,
+        mut launch: Launch,
+        catalog: Catalog,
+        replay: Option<Arc<Replay>>,
+    ) -> Result<LiveRun> {
         Error::unless_valid(runnel_formats::foreign::check(&launch.document))?;
         launch.document = runnel_formats::foreign::runnable(launch.document);
-        let catalog = self.catalog()?;
         let catalog = launch.path.as_ref().map_or(catalog.clone(), |path| crate::files::beside(path, &catalog));
         let document = &launch.document;
         Error::unless_valid(runnel_compiler::errors(document, &catalog))?;
@@ -129,6 +148,7 @@ impl Service {
         let fired = firing.as_ref().map(|firing| firing.node_id.as_str()).or(fired_before);
         let plan = runnel_compiler::compile_for(document, &catalog, fired)?;
 
+        replay.iter().for_each(|replay| replay.learn(&plan));
         let (strategy, warning) = self.choose_strategy(&launch, firing.as_ref(), &plan)?;
         launch.warnings.extend(warning);
 
@@ -182,6 +202,7 @@ impl Service {
             owner: owner.unwrap_or_else(|| launch.document.id().to_owned()),
             grants: [launch.grants, base.grants, carried.unwrap_or_default()].concat(),
             seeds: seeds.or(launch.pins).map(Arc::new),
+            replay,
         };
         let start = Start {
             plan: Arc::new(plan),

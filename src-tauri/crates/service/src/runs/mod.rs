@@ -2,7 +2,7 @@
 
 mod control;
 mod explain;
-mod gathering;
+pub(crate) mod gathering;
 mod history;
 mod inputs;
 mod inspect;
@@ -20,6 +20,7 @@ mod values;
 pub mod views;
 
 pub use history::Retention;
+pub(crate) use launch::CHAT_MESSAGE;
 pub use launch::{Firing, Launch};
 pub use progress::LiveRun;
 pub(crate) use questions::{assignee, is_in_inbox};

@@ -1,7 +1,7 @@
 //! What every kind of trigger starts its run with.
 
 use runnel_model::value::text;
-use runnel_store::library;
+
 use runnel_store::triggers::TriggerId;
 use serde_json::Value;
 
@@ -39,15 +39,12 @@ impl Service {
         let pipeline = if named.is_empty() { config_id } else { named.to_owned() };
         let strategy = text(&settings["type"]).rsplit(':').next().and_then(|id| id.parse().ok());
         Ok(Launch {
-            library_id: Some(workflow_id.clone()),
-            path: self.store.read(|db| library::linked_path(db, workflow_id))?.map(Into::into),
-            grants: self.workflow_grants(workflow_id)?,
             firing: Some(Firing { node_id: node_id.clone(), event, strategy, is_invoked }),
             session: ["reuse", "singleton"].contains(&mode).then_some(SessionChoice::Named(pipeline)),
             checkpoint_store: (mode == "singleton").then(|| "memory".to_owned()),
             initiator: None,
             fallback: Strategy::Asynchronous,
-            ..Launch::new(saved)
+            ..self.saved_launch(workflow_id, saved)?
         })
     }
 }

@@ -1,0 +1,79 @@
+//! A workflow's contract as plain JSON Schema, which is all that an agent's client takes.
+
+use runnel_compiler::interface::{Contract, Described};
+use runnel_model::value::{entries, items, text};
+use runnel_model::{Catalog, Direction, Document};
+use serde_json::{Map, Value, json};
+
+use crate::runs::gathering::Gathering;
+use crate::sessions::chat_inputs;
+
+pub(super) const MESSAGE: &str = "message";
+pub(super) const SESSION: &str = "session_id";
+
+const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
+
+/// Whether it is called with a chat turn. One that declares its chat input is called by its declared inputs.
+pub(super) fn takes_turn(document: &Document, catalog: &Catalog) -> bool {
+    let chats = chat_inputs(document, catalog);
+    let mut declared = document.manifest(Direction::Input);
+    !chats.is_empty()
+        && !declared.any(|entry| [MESSAGE, SESSION].contains(&entry.name()) || chats.contains(&entry.node_id()))
+}
+
+pub(super) fn inputs(document: &Document, catalog: &Catalog) -> Value {
+    let (mut properties, mut required) = (Map::new(), Vec::<Value>::new());
+    let gathering = Gathering::of(document, catalog).filter(|gathering| gathering.fields["properties"].is_object());
+    for input in Contract::effective(document, catalog).describe(document, catalog, Direction::Input) {
+        if let Some(Gathering { fields, .. }) = gathering.as_ref().filter(|gathering| gathering.name == input.name) {
+            properties.extend(entries(&portable(fields)["properties"]).clone());
+            required.extend_from_slice(items(&fields["required"]));
+            continue;
+        }
+        let mut schema = portable(&input.schema);
+        input.annotations.into_iter().for_each(|(keyword, value)| schema[keyword] = value);
+        required.extend(input.required.then(|| input.name.as_str().into()));
+        properties.insert(input.name, schema);
+    }
+    if takes_turn(document, catalog) {
+        let session = "That of an earlier result, to go on with its conversation. Leave it out to begin a new one.";
+        properties.insert(MESSAGE.to_owned(), json!({"type": "string", "description": "What to say to the workflow."}));
+        properties.insert(SESSION.to_owned(), json!({"type": "string", "description": session}));
+        required.push(MESSAGE.into());
+    }
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}
+
+/// A run does not hold its outputs to their types, and a client throws away a result that breaks its schema. So a type
+/// is told in words.
+pub(super) fn outputs(document: &Document, catalog: &Catalog) -> Value {
+    let property = |Described { name, lane, annotations, .. }: Described| {
+        let words = annotations.get("description").map_or("", text);
+        (name, json!({"description": format!("({lane}) {words}").trim_end()}))
+    };
+    let described = Contract::effective(document, catalog).describe(document, catalog, Direction::Output);
+    json!({"type": "object", "properties": described.into_iter().map(property).collect::<Value>()})
+}
+
+/// Without FlowDrop's own types and formats. A port's default goes too, since the node's setting takes its place.
+fn portable(schema: &Value) -> Value {
+    let is_type = |word: &Value| TYPES.contains(&text(word));
+    let keep = |(keyword, value): (&String, &Value)| {
+        let value = match keyword.as_str() {
+            "type" if value == "json" => json!(["object", "array"]),
+            "type" if is_type(value) || value.is_array() && items(value).iter().all(is_type) => value.clone(),
+            "properties" => entries(value).iter().map(|(name, inner)| (name, portable(inner))).collect::<Value>(),
+            "items" => portable(value),
+            "enum" | "required" if !items(value).is_empty() => value.clone(),
+            "title" | "description" | "minimum" | "maximum" | "minLength" | "maxLength" | "pattern" => value.clone(),
+            _ => return None,
+        };
+        Some((keyword.clone(), value))
+    };
+    let mut kept: Map<_, _> = entries(schema).iter().filter_map(keep).collect();
+    // Some model providers refuse a list whose items are not described.
+    if kept.get("type").is_some_and(|kind| kind == "array" || items(kind).contains(&"array".into())) {
+        kept.entry("items").or_insert_with(|| json!({}));
+    }
+    kept.into()
+}
