@@ -54,6 +54,10 @@ pub enum Command {
     Serve(crate::serve::Serve),
     /// List the API's tokens, make one or revoke one
     Tokens(crate::tokens::Tokens),
+    /// Offer workflows as tools to an MCP client, on standard input and output
+    Mcp(crate::mcp::Mcp),
+    /// Print a script with which a shell completes these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,9 +3,12 @@
 mod args;
 mod attend;
 mod calls;
+mod completions;
 mod control;
 mod convert;
+mod daemon;
 mod diagnostics;
+mod mcp;
 mod models;
 mod nodes;
 mod output;
@@ -59,6 +62,8 @@ fn main() -> ExitCode {
         Command::Models(args) => models::models(args),
         Command::Serve(args) => serve::serve(args),
         Command::Tokens(args) => tokens::tokens(args),
+        Command::Mcp(args) => mcp::mcp(args),
+        Command::Completions { shell } => Ok(completions::print(shell)),
     };
     let exit = result.unwrap_or_else(|error| {
         output::complain(&error);

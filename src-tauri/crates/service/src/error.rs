@@ -48,6 +48,8 @@ pub enum Error {
     ModelSettings(String),
     #[error("{0}")]
     Trial(String),
+    #[error("{0}")]
+    WorkRail(String),
     #[error("The session's last turn has not ended. Resume or stop its run first: {0}")]
     SessionBusy(String),
     #[error("There is no {0}.")]
@@ -98,6 +100,7 @@ impl Error {
             Self::Trigger(_) => "TRIGGER_REFUSED",
             Self::ModelSettings(_) => "SETTINGS_REFUSED",
             Self::Trial(_) => "TEST_FAILED",
+            Self::WorkRail(_) => "WORKRAIL_REFUSED",
             Self::SessionBusy(_) => "SESSION_BUSY",
             Self::NotFound(_) => "NOT_FOUND",
             Self::RunEnded(_) => "PIPELINE_TERMINAL",

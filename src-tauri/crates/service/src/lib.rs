@@ -11,6 +11,7 @@ mod paths;
 mod runs;
 pub mod secrets;
 pub mod sessions;
+pub mod tools;
 pub mod triggers;
 pub mod workflows;
 

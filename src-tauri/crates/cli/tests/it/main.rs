@@ -4,6 +4,7 @@ mod agents;
 mod batches;
 mod bundles;
 mod calls;
+mod completions;
 mod continuing;
 mod crashes;
 mod files;
@@ -12,6 +13,7 @@ mod history;
 #[cfg(target_os = "linux")]
 mod keychain;
 mod look_up_customers;
+mod mcp;
 mod pausing;
 mod questions;
 mod released;
