@@ -1,4 +1,11 @@
-import { BaseEdge, type ConnectionLineComponentProps, type EdgeProps, getBezierPath } from "@xyflow/react";
+import {
+  BaseEdge,
+  type ConnectionLineComponentProps,
+  type EdgeProps,
+  getBezierPath,
+  type Node,
+  useInternalNode,
+} from "@xyflow/react";
 import { memo } from "react";
 import { hue, iconPath } from "../../kit/Icon";
 import { toneIcons } from "../../kit/layout";
@@ -10,7 +17,10 @@ import { routeBetween, wireLooks } from "./routes";
 import { useCanvas } from "./state";
 import { useWiring } from "./wiring";
 
-export const Wire = memo(function Wire({ data, sourceX, sourceY, targetX, targetY }: EdgeProps<FlowEdge>) {
+const bottomOf = (node?: Node) => (node?.position.y ?? 0) + (node?.height ?? 0);
+
+export const Wire = memo(function Wire(edge: EdgeProps<FlowEdge>) {
+  const { data, source, target, sourceX, sourceY, targetX, targetY } = edge;
   const view = data?.view;
   const key = view?.key ?? "";
   const showsPast = useRun((state) => state.pastGraph !== null);
@@ -19,7 +29,8 @@ export const Wire = memo(function Wire({ data, sourceX, sourceY, targetX, target
   const change = useComparison((state) => state.edges.get(key)?.kind);
   const takesDrop = useCanvas((state) => state.dropWire === key);
   const laneColor = useLaneColor(view?.lane ?? "");
-  const { path, middle } = routeBetween({ x: sourceX, y: sourceY }, { x: targetX, y: targetY });
+  const floor = Math.max(bottomOf(useInternalNode(source)), bottomOf(useInternalNode(target)));
+  const { path, middle } = routeBetween({ x: sourceX, y: sourceY }, { x: targetX, y: targetY }, floor);
   const look = wireLooks[view?.style ?? "data"];
   const changeIcon = change && (change === "added" ? "plus-thick" : "minus-thick");
   const icon = changeIcon ?? (tone ? toneIcons[tone] : look.icon);

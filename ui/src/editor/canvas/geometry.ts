@@ -35,7 +35,9 @@ function rowsTop({ body }: NodeView): number {
 export function sizeOf(node: NodeView): { width: number; height: number } {
   if (node.body.type === "note") return { width: NOTE_WIDTH, height: noteHeight(node, node.body.markdown) };
   const rows = Math.max(rowsOf(node.inputs).length, rowsOf(node.outputs).length);
-  return { width: NODE_WIDTH, height: rowsTop(node) + (rows > 0 ? rows * ROW_HEIGHT + 2 * ROWS_PADDING : 0) };
+  const height = rowsTop(node) + (rows > 0 ? rows * ROW_HEIGHT + ROWS_PADDING : 0);
+  // A header alone needs no margin below it.
+  return { width: NODE_WIDTH, height: height + (height > HEADER_HEIGHT ? ROWS_PADDING : 0) };
 }
 
 /** How far below the node's top edge the port's middle is. `ports` is the side that holds it. */

@@ -16,6 +16,7 @@ export const wireLooks: Record<EdgeStyle, { dashes: number[]; icon?: string; col
 /** Ends nearer than this in height leave no room between their nodes, so the wire goes round below. */
 const CLEARANCE = 120;
 const TURN = 18;
+const UNDERPASS = 32;
 
 export interface Route {
   path: string;
@@ -23,11 +24,12 @@ export interface Route {
   box: Box;
 }
 
-export function routeBetween(from: Point, to: Point): Route {
+/** `floor` is where the lower of the wire's two nodes ends. */
+export function routeBetween(from: Point, to: Point, floor: number): Route {
   const [sourcePosition, targetPosition] = [Position.Right, Position.Left];
   const ends = { sourceX: from.x, sourceY: from.y, targetX: to.x, targetY: to.y, sourcePosition, targetPosition };
   // A curve that leads back to the left would pass behind its own two nodes.
-  const centerY = Math.abs(to.y - from.y) < CLEARANCE ? Math.max(from.y, to.y) + CLEARANCE : undefined;
+  const centerY = Math.abs(to.y - from.y) < CLEARANCE ? floor + UNDERPASS : undefined;
   const [path, x, y] =
     to.x >= from.x ? getBezierPath(ends) : getSmoothStepPath({ ...ends, borderRadius: 14, offset: TURN, centerY });
   return { path, middle: { x, y }, box: grown(spanning(from, to, { x, y }), 2 * TURN) };
@@ -48,7 +50,8 @@ export function routeOf(edge: EdgeView, nodes: Graph["nodes"]): Route | undefine
   if (!source || !target) return undefined;
   if (before?.source === source && before.target === target) return before.route;
   const [from, to] = [portPoint(source, "output", edge.from.port), portPoint(target, "input", edge.to.port)];
-  const route = from && to && routeBetween(from, to);
+  const floor = Math.max(...[source, target].map((node) => node.at.y + sizeOf(node).height));
+  const route = from && to && routeBetween(from, to, floor);
   known.set(edge, { source, target, route });
   return route;
 }
