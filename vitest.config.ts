@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     projects: [
       { test: { name: "ui", include: ["ui/src/**/*.test.ts"] } },
+      { test: { name: "manual", include: ["tests/manual.test.ts"] } },
       {
         test: {
           name: "window",

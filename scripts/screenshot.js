@@ -1,14 +1,8 @@
-// npm run screenshot: makes docs/screenshot.png from the real window.
+// npm run screenshot: makes the manual's pictures from the real window.
 import path from "node:path";
-import { prepareApp } from "./lib/setup.js";
-import { root, run, say } from "./lib/shell.js";
-import { needs } from "./lib/system-packages.js";
+import { root, say } from "./lib/shell.js";
+import { importWindowScript } from "./lib/window-scripts.js";
 
-prepareApp(needs.windowTests);
-run("cargo", ["build", "--locked", "--workspace"]);
-
-// Vite may only now have been installed. It runs the TypeScript that drives the window.
-const { runnerImport } = await import("vite");
-const { module: scene } = await runnerImport(path.join(root, "tests/window/support/readme-scene.ts"));
-await scene.photograph(path.join(root, "docs/screenshot.png"));
-say("Wrote docs/screenshot.png");
+const { photograph } = await importWindowScript("tests/window/support/pictures.ts", "debug");
+await photograph(path.join(root, "docs/pictures"));
+say("Wrote docs/pictures");
