@@ -11,6 +11,7 @@ mod pickers;
 mod runs;
 mod triggers;
 mod trust;
+mod workflow_tests;
 mod workflows;
 
 use std::path::PathBuf;
@@ -121,6 +122,10 @@ pub fn bindings() -> Builder<tauri::Wry> {
             api::set_api_settings,
             api::add_token,
             api::revoke_token,
+            workflow_tests::save_run_as_test,
+            workflow_tests::list_tests,
+            workflow_tests::test_draft,
+            workflow_tests::remove_test,
             triggers::list_triggers,
             triggers::switch_trigger,
             triggers::preview_schedule,

@@ -8,6 +8,7 @@ import { CallsPanel, useHasCalls } from "../models/CallsPanel";
 import { ModelsPage } from "../models/ModelsPage";
 import { TriggersPage, TriggersPanel } from "../triggers/Triggers";
 import { TrustPage } from "../trust/TrustPage";
+import { TestsPanel } from "../workflow-tests/TestsPanel";
 
 interface HomeTab {
   id: string;
@@ -35,6 +36,7 @@ export const homeTabs: HomeTab[] = [
 /** Below the canvas. */
 export const drawerTabs: EditorTab[] = [
   { id: "triggers", label: "Triggers", Panel: TriggersPanel },
+  { id: "tests", label: "Tests", Panel: TestsPanel },
   { id: "calls", label: "Model calls", Panel: CallsPanel, useShown: useHasCalls },
 ];
 

@@ -102,6 +102,10 @@ export const commands = {
 	setApiSettings: (settings: ApiSettings) => __TAURI_INVOKE<null>("set_api_settings", { settings }),
 	addToken: (token: NewToken) => __TAURI_INVOKE<string>("add_token", { token }),
 	revokeToken: (name: string) => __TAURI_INVOKE<null>("revoke_token", { name }),
+	saveRunAsTest: (runId: string, name: string) => __TAURI_INVOKE<string>("save_run_as_test", { runId, name }),
+	listTests: (id: string) => __TAURI_INVOKE<TestEntry[]>("list_tests", { id }),
+	testDraft: (id: string, path: string, updates: boolean) => __TAURI_INVOKE<TestResult>("test_draft", { id, path, updates }),
+	removeTest: (id: string, path: string) => __TAURI_INVOKE<null>("remove_test", { id, path }),
 	listTriggers: (workflowId: string | null) => __TAURI_INVOKE<TriggerReport[]>("list_triggers", { workflowId }),
 	switchTrigger: (workflowId: string, nodeId: string, on: boolean) => __TAURI_INVOKE<null>("switch_trigger", { workflowId, nodeId, on }),
 	previewSchedule: (expression: string, zone: string) => __TAURI_INVOKE<SchedulePreview>("preview_schedule", { expression, zone }),
@@ -250,6 +254,15 @@ export type Declared = {
 };
 
 export type DeclaredDetail = { type: "name"; name: string } | { type: "description"; description: string } | { type: "required"; required: boolean };
+
+export type Difference = {
+	/**  The node's id, where it is about one. */
+	node: string | null,
+	/**  With its round and the calls that lead to it. */
+	place: string | null,
+	message: string,
+	changes: ValueChange[],
+};
 
 export type Direction = "input" | "output";
 
@@ -1061,6 +1074,25 @@ export type Suggestion = {
 	isCallable: boolean,
 };
 
+export type TestEntry = {
+	path: string,
+	name: string,
+};
+
+export type TestResult = {
+	path: string,
+	name: string,
+	status: TestStatus,
+	duration_ms: number | null,
+	differences: Difference[],
+};
+
+export type TestStatus = "passed" | "failed" | 
+/**  It failed, and has been rewritten to expect what the workflow does now. */
+"updated" | 
+/**  It could not be replayed: the test or its workflow is faulty. */
+"error";
+
 export type Theme = "system" | "light" | "dark";
 
 export type Timeline = {
@@ -1146,6 +1178,14 @@ export type ValueAddress = {
 	port: string,
 	/**  A JSON Pointer to a part of the value; empty for all of it. */
 	pointer: string,
+};
+
+export type ValueChange = {
+	/**  Such as `rows[3].total`. */
+	path: string,
+	/**  As JSON, shortened; `None` where there is nothing. */
+	expected: string | null,
+	actual: string | null,
 };
 
 /**  An item of a list, or a member of an object. */

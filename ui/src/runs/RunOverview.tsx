@@ -6,6 +6,7 @@ import { Button } from "../kit/Button";
 import { duration, moment } from "../kit/format";
 import { IconTile } from "../kit/Icon";
 import { Empty, Message, Section } from "../kit/layout";
+import { SaveTestButton } from "../workflow-tests/SaveTest";
 import { FailureCallout } from "./FailureCallout";
 import { LoopMeter } from "./LoopMeter";
 import { continueRun, resumeRun, stopRun } from "./launch";
@@ -90,6 +91,7 @@ function Actions({ run }: { run: RunSummary }) {
           Stop this run
         </Button>
       )}
+      {(status === "completed" || status === "failed") && parentId === null && <SaveTestButton runId={run.runId} />}
       {link(parentId, "The run that called it")}
       {link(continues, "The run that it continues")}
     </div>

@@ -21,6 +21,8 @@ pub enum Command {
     Validate(Validate),
     /// Run a workflow, and print its declared outputs
     Run(Run),
+    /// Replay saved runs offline, and say where a workflow now differs
+    Test(crate::test::Test),
     /// Go on with a run that is paused or was interrupted
     Resume(Resume),
     /// End a run as cancelled, whichever process is driving it
@@ -189,6 +191,14 @@ pub enum Show {
     Show { run_id: String },
     /// Each call to a model or a tool, with its tokens, cost and time; as JSON, with all that was sent
     Calls { run_id: String },
+    /// Write a run as a test beside its workflow, for `runnel test`
+    SaveTest {
+        run_id: String,
+        name: String,
+        /// Write over a test of that name
+        #[arg(long)]
+        replace: bool,
+    },
     /// The places in a run that another can start from
     Checkpoints { run_id: String },
     /// Print a run's progress as JSON, from which another run can start

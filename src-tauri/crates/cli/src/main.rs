@@ -16,6 +16,7 @@ mod prompt;
 mod run;
 mod runs;
 mod serve;
+mod test;
 mod tokens;
 mod triggers;
 mod trust;
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Validate(args) => validate::validate(&args),
         Command::Run(args) => run::run(args),
+        Command::Test(args) => test::test(&args),
         Command::Resume(args) => run::resume(&args),
         Command::Stop { run_id, gently: false } => control::signal(&run_id, Service::stop_run),
         Command::Stop { run_id, gently: true } => control::signal(&run_id, Service::cancel_run),

@@ -27,6 +27,10 @@ pub fn runs(args: &args::Runs) -> Result<Exit> {
             }
             output::print(format_args!("{:#}", json!(snapshot)));
         }
+        Some(Show::SaveTest { run_id, name, replace }) => {
+            let path = service.save_run_as_test(run_id, name, *replace)?;
+            if args.json { output::print(json!({"path": path.to_string_lossy()})) } else { say(path.display()) }
+        }
         None => list(&service.list_runs(None, args.limit.unwrap_or(u32::MAX))?, args.json),
     }
     Ok(Exit::Done)

@@ -18,6 +18,7 @@ mod validate;
 use runnel_model::{Catalog, Diagnostic, Document};
 
 pub use error::{CompileError, StageError};
+pub use lints::pasted_keys::keys_in;
 pub use plan::Plan;
 pub use validate::{MAX_EDGES, MAX_NODES};
 

@@ -123,7 +123,22 @@ impl WorkflowFile {
 
 /// The files under `folder` that are, or are named like, workflows of any format; sorted.
 pub fn find_workflows(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    flowdrop::find_files(folder, &|path| flowdrop::holds_workflow(path) || holds_foreign(path))
+    flowdrop::find_files(folder, &|path| !holds_test(path) && (flowdrop::holds_workflow(path) || holds_foreign(path)))
+}
+
+/// How the name of a workflow test ends.
+pub const TEST_SUFFIX: &str = ".test.json";
+
+/// The workflow tests under `folder`; sorted.
+pub fn find_tests(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    flowdrop::find_files(folder, &holds_test)
+}
+
+/// Other tools name their files so too. One of ours counts even if it is broken.
+pub fn holds_test(path: &Path) -> bool {
+    let is_marked = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains("\"runnel_test\"");
+    path.to_string_lossy().to_lowercase().ends_with(TEST_SUFFIX)
+        && read_bounded(path).map_or_else(|error| error.cause == Cause::TooLarge, is_marked)
 }
 
 /// One that is broken must be reported, not passed over, so telling keys are enough.

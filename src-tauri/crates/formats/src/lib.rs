@@ -14,6 +14,6 @@ pub mod workrail;
 
 pub use disk::{MAX_FILE_BYTES, create_atomically, read_bounded, write_atomically};
 pub use error::{Cause, ReadError};
-pub use file::{WorkflowFile, find_workflows};
+pub use file::{TEST_SUFFIX, WorkflowFile, find_tests, find_workflows, holds_test};
 pub use flowdrop::{Container, FlowdropFile};
 pub use format::Format;

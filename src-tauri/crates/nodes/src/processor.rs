@@ -119,4 +119,6 @@ pub struct RunInfo {
     pub initial_data: Shared,
     /// The run is one call of a model to a tool.
     pub is_tool_call: bool,
+    /// A test is being replayed: the clock stands still, chance is seeded, and nothing is worth waiting for.
+    pub is_replay: bool,
 }

@@ -25,6 +25,12 @@ fn prefix(run_id: &str, node: usize, number: u32) -> String {
     format!("{run_id}.{node}-{number}-")
 }
 
+/// The node, the execution and the item that a called run's id was made of.
+pub(crate) fn parts_of_id(id: &str) -> Option<(usize, u32, usize)> {
+    let mut parts = id.rsplit_once('.')?.1.split('-');
+    Some((parts.next()?.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?.parse().ok()?))
+}
+
 pub(crate) fn called(row: RunRow) -> Called {
     Called {
         run_id: row.id,
@@ -91,6 +97,9 @@ impl Door {
         earlier: &Mutex<Option<EarlierCalls>>,
     ) -> Result<RunRow, Error> {
         let (id, tree) = (self.call_id(job, item), &self.tree);
+        if let Some(replaying) = &self.replaying {
+            replaying.replay.enter(&id, self.place(job).of_call(item));
+        }
         let run = match self.find_run(&id)? {
             Some(row) if row.summary.has_ended() => return Ok(row),
             Some(row) => Run::recover(tree, row, plan, initial)?,

@@ -147,6 +147,11 @@ impl Driver {
                     {
                         self.doorbell.mark_changed();
                     }
+                    if let (Some(_), runnel_engine::Record::Waiting(execution, question)) =
+                        (&self.door.replaying, &record)
+                    {
+                        self.events.extend(self.door.answer_from_script(execution, &question.0));
+                    }
                     self.recorder.push(record)?;
                 }
             }

@@ -50,6 +50,8 @@ pub struct Terms {
     pub initiator: Option<String>,
     /// Its state goes with it, and no later run can start from it (SG-11).
     pub is_ephemeral: bool,
+    /// For a test, in a store that is thrown away. This is not saved.
+    pub replay: Option<Arc<crate::replay::Replay>>,
 }
 
 impl Terms {
@@ -81,6 +83,7 @@ impl Terms {
             user: stored["user"].as_str().map(str::to_owned),
             initiator: stored["initiator"].as_str().map(str::to_owned),
             is_ephemeral: stored["ephemeral"] == true,
+            replay: None,
         })
     }
 }

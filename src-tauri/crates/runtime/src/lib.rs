@@ -9,6 +9,7 @@ mod launch;
 mod limiter;
 mod model_settings;
 mod recorder;
+pub mod replay;
 mod reuse;
 mod run;
 mod secrets;

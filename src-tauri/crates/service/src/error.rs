@@ -50,6 +50,8 @@ pub enum Error {
     Trial(String),
     #[error("{0}")]
     WorkRail(String),
+    #[error("{0}")]
+    WorkflowTest(String),
     #[error("The session's last turn has not ended. Resume or stop its run first: {0}")]
     SessionBusy(String),
     #[error("There is no {0}.")]
@@ -101,6 +103,7 @@ impl Error {
             Self::ModelSettings(_) => "SETTINGS_REFUSED",
             Self::Trial(_) => "TEST_FAILED",
             Self::WorkRail(_) => "WORKRAIL_REFUSED",
+            Self::WorkflowTest(_) => "TEST_REFUSED",
             Self::SessionBusy(_) => "SESSION_BUSY",
             Self::NotFound(_) => "NOT_FOUND",
             Self::RunEnded(_) => "PIPELINE_TERMINAL",

@@ -13,6 +13,7 @@ pub mod secrets;
 pub mod sessions;
 pub mod tools;
 pub mod triggers;
+pub mod workflow_tests;
 pub mod workflows;
 
 use std::path::{Path, PathBuf};

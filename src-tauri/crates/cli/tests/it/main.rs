@@ -7,11 +7,16 @@ mod calls;
 mod completions;
 mod continuing;
 mod crashes;
+mod damage;
+#[cfg(target_os = "linux")]
+mod disks;
 mod files;
 mod formats;
 mod history;
 #[cfg(target_os = "linux")]
 mod keychain;
+#[cfg(target_os = "linux")]
+mod limits;
 mod look_up_customers;
 mod mcp;
 mod pausing;
@@ -27,3 +32,4 @@ mod triggers;
 mod validate;
 mod waiting_nodes;
 mod weather;
+mod workflow_tests;

@@ -17,6 +17,17 @@ pub struct Ran {
 }
 
 impl Ran {
+    /// A process that a signal ended has the exit status -1.
+    fn of(mut command: Command) -> Self {
+        let (output, text) = (command.output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
+        Self { exit: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn was_refused(&self, cause: &str) {
+        assert!(self.exit == 2 && self.err.contains(cause), "{self:?}");
+    }
+
     #[track_caller]
     pub fn json(&self) -> Value {
         self.out.parse().unwrap_or_else(|_| panic!("not JSON: {self:?}"))
@@ -55,9 +66,17 @@ impl Machine {
     }
 
     pub fn runnel(&self, args: &[&str]) -> Ran {
-        let output = self.command(args).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { exit: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Ran::of(self.command(args))
+    }
+
+    /// As `runnel`, from a shell. `start` is its command up to the binary, such as `ulimit -t 5; exec`.
+    #[cfg(target_os = "linux")]
+    pub fn confined(&self, start: &str, args: &[&str]) -> Ran {
+        let (plain, mut shell) = (self.command(args), Command::new("sh"));
+        shell.arg("-c").arg(format!("{start} \"$0\" \"$@\"")).arg(plain.get_program()).args(args);
+        shell.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.current_dir(self.0.path()).stdin(Stdio::null());
+        Ran::of(shell)
     }
 
     /// Runs `w.flow.json` for its JSON.
@@ -109,7 +128,7 @@ pub fn bodies(server: &runnel_testkit::MockServer) -> Vec<String> {
 }
 
 pub fn id(result: &Value) -> &str {
-    result["run_id"].as_str().unwrap()
+    result["run_id"].as_str().unwrap_or_else(|| panic!("not a run: {result}"))
 }
 
 impl Machine {

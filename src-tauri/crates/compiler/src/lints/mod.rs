@@ -5,7 +5,7 @@ mod escaping;
 mod flow;
 mod inputs;
 mod loops;
-mod pasted_keys;
+pub(crate) mod pasted_keys;
 mod settings;
 mod timing;
 pub(crate) mod variables;

@@ -32,7 +32,7 @@ pub(super) fn check(subject: &Subject<'_>, found: &mut Vec<Diagnostic>) {
         let mut last_key = None;
         crate::validate::strings(node.raw_config(), &mut Vec::new(), &mut |path, text| {
             let (Some(key), Some(name)) = (path.first(), path.last()) else { return };
-            if last_key.as_ref() != Some(key) && holds_key(name, text) {
+            if last_key.as_ref() != Some(key) && !keys_in(name, text).is_empty() {
                 last_key = Some(key.clone());
                 // The message must not repeat the key.
                 let message = format!(
@@ -46,25 +46,26 @@ pub(super) fn check(subject: &Subject<'_>, found: &mut Vec<Diagnostic>) {
     }
 }
 
-/// `name` is the key that `text` stands under, which counts as the word before its first.
-fn holds_key(name: &str, text: &str) -> bool {
+/// The parts of a text that seem to be keys. `name` is what it stands under, which counts as the word before its first.
+pub fn keys_in<'t>(name: &'t str, text: &'t str) -> Vec<&'t str> {
+    if text.contains("-----BEGIN") && text.contains("PRIVATE KEY-----") {
+        return vec![text];
+    }
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-+".contains(c)).filter(|word| !word.is_empty());
     let words = words.filter(|word| !word.eq_ignore_ascii_case("basic"));
-    let has_private_key = text.contains("-----BEGIN") && text.contains("PRIVATE KEY-----");
-    has_private_key
-        || has_url_credential(text)
-        || [name].into_iter().chain(words.clone()).zip(words).any(|(before, word)| {
-            looks_random(word) && (PREFIXES.iter().any(|prefix| word.starts_with(prefix)) || names_key(before))
-        })
+    let keys = [name].into_iter().chain(words.clone()).zip(words).filter(|(before, word)| {
+        looks_random(word) && (PREFIXES.iter().any(|prefix| word.starts_with(prefix)) || names_key(before))
+    });
+    keys.map(|(_, word)| word).chain(url_credentials(text)).collect()
 }
 
 /// A password before the host, or a query parameter called just `key`, a word that is too common to count elsewhere.
-fn has_url_credential(text: &str) -> bool {
+fn url_credentials(text: &str) -> impl Iterator<Item = &str> {
     let password =
         text.split("://").skip(1).filter_map(|rest| rest.split(['/', ' ']).next()?.split_once('@')?.0.split_once(':'));
     let keys = text.split(['?', '&']).skip(1).filter_map(|parameter| parameter.strip_prefix("key="));
-    let is_written_out = |value: &str| !value.contains(['{', ' ']) && looks_random(value);
-    password.map(|(_, password)| password).chain(keys).any(is_written_out)
+    let is_written_out = |value: &&str| !value.contains(['{', ' ']) && looks_random(value);
+    password.map(|(_, password)| password).chain(keys).filter(is_written_out)
 }
 
 fn names_key(word: &str) -> bool {

@@ -101,6 +101,15 @@ impl OutputLayout {
         values
     }
 
+    /// As `admit`, for outputs that are on record, among which the unified port is already.
+    pub fn readmit(&self, outputs: Outputs) -> PortValues {
+        let recorded = self.unified.zip(outputs.iter().find(|(name, _)| *name == reserved::UNIFIED_OUTPUT));
+        let recorded = recorded.map(|(slot, (_, value))| (slot, value.clone()));
+        let mut values = self.admit(outputs);
+        recorded.into_iter().for_each(|(slot, value)| values.slots[slot] = Some(value));
+        values
+    }
+
     /// What a node yields in place of its outputs when its failure is routed (ERR-7).
     pub fn only_error(envelope: Value) -> PortValues {
         PortValues { slots: vec![None, Some(Arc::new(envelope))], extra: Vec::new() }

@@ -12,10 +12,10 @@ mod yaml_writer;
 use std::ops::Range;
 use std::path::Path;
 
+use runnel_model::value::identical;
 use serde_json::Value;
 
 use encoding::Encoding;
-use rebase::identical;
 pub(crate) use rebase::{align, rebase};
 use tree::Tree;
 use yaml_writer::LongText;
@@ -78,7 +78,7 @@ pub fn exact_json(text: &str) -> Option<Value> {
 
 /// A file's text, and how it was encoded.
 #[derive(Debug, Clone)]
-pub(crate) struct Text(String, Encoding);
+pub struct Text(String, Encoding);
 
 impl Text {
     pub fn decode(bytes: &[u8]) -> Result<Self, ReadError> {

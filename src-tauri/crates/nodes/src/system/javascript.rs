@@ -34,6 +34,18 @@ const CONSOLE: &str = r#"record => {
     globalThis.console = { log: at(false), info: at(false), debug: at(false), warn: at(true), error: at(true) };
 }"#;
 
+/// Takes the time at which a replay's clock stands, and a seed between 0 and 1.
+const REPLAYED: &str = r#"(now, seed) => {
+    const Real = Date;
+    Real.now = () => now;
+    globalThis.Date = new Proxy(Real, {
+        construct: (_, given, target) => Reflect.construct(Real, given.length > 0 ? given : [now], target),
+        apply: () => new Real(now).toString(),
+    });
+    let state = Math.floor(seed * 2147483646) + 1;
+    Math.random = () => ((state = (state * 48271) % 2147483647) - 1) / 2147483646;
+}"#;
+
 impl Processor for JavaScript {
     fn spec(&self) -> ProcessorSpec {
         let code = "The body of a function: `return` the result. It has `input` and your own inputs as variables, and `console.log`.";
@@ -78,7 +90,8 @@ fn failure(message: impl Into<String>) -> NodeError {
 async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
     let log = Log::default();
     let (own_params, own_log) = (params.clone(), log.clone());
-    let result = on_leash(TIMEOUT.read(params), move |leash| evaluate(&own_params, own_log, leash)).await;
+    let replayed = host.run().is_replay.then(|| (host.now().as_millisecond() as f64, host.random()));
+    let result = on_leash(TIMEOUT.read(params), move |leash| evaluate(&own_params, own_log, leash, replayed)).await;
     log.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|(level, line)| host.log(*level, line));
     let (result, mut outputs) = (result?, Outputs::new());
     for (name, _) in dynamic_outputs(params) {
@@ -91,7 +104,7 @@ async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
 }
 
 /// Each execution has an engine of its own, so that nothing is left over from another.
-fn evaluate(params: &Params, log: Log, leash: Leash) -> Result<Value, NodeError> {
+fn evaluate(params: &Params, log: Log, leash: Leash, replayed: Option<(f64, f64)>) -> Result<Value, NodeError> {
     let megabytes = integer(params.get("memory")).unwrap_or(DEFAULT_MEGABYTES).clamp(8, 2048) as usize;
     let not_started = |error: rquickjs::Error| failure(format!("JavaScript cannot be started: {error}."));
     let runtime = Runtime::new().map_err(not_started)?;
@@ -109,6 +122,9 @@ fn evaluate(params: &Params, log: Log, leash: Leash) -> Result<Value, NodeError>
         }
     };
     context.with(|ctx| {
+        if let Some(standing) = replayed {
+            ctx.eval::<Function<'_>, _>(REPLAYED).and_then(|set| set.call::<_, ()>(standing)).map_err(not_started)?;
+        }
         let mut index = None;
         call(&ctx, params, log, items, &mut index).map_err(|error| {
             let cause = describe(CaughtError::from_error(&ctx, error));

@@ -62,7 +62,7 @@ struct Pace {
 async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
     const SLOWEST: f64 = 1.0 / 86_400.0;
     let (driver, items) = (host.driver()?, params.list("items"));
-    let rate = params.get("rate").as_f64().filter(|rate| *rate > 0.0);
+    let rate = params.get("rate").as_f64().filter(|rate| *rate > 0.0 && !host.run().is_replay);
     let pace = rate
         .map(|rate| Pace { gap: Duration::from_secs_f64(1.0 / rate.max(SLOWEST)), next: Mutex::new(Instant::now()) });
     let concurrency = integer(params.get("concurrency")).unwrap_or(1).max(1) as usize;

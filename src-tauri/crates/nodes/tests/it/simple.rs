@@ -46,7 +46,7 @@ fn the_logger_and_the_messenger_write_at_their_levels() {
 #[test]
 fn run_data_tells_a_stored_null_from_a_missing_key() {
     let initial_data = json!({"a": {"b": null}}).into();
-    let run = RunInfo { run_id: "r1".into(), workflow_id: "w".into(), initial_data, is_tool_call: false };
+    let run = RunInfo { run_id: "r1".into(), workflow_id: "w".into(), initial_data, ..RunInfo::default() };
     let host = TestHost { run, ..TestHost::default() };
     for (path, data, exists) in
         [("", json!({"a": {"b": null}}), true), ("a.b", Value::Null, true), ("$.c", json!("fallback"), false)]

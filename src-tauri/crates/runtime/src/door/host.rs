@@ -1,6 +1,6 @@
 //! One execution's view of the world.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -28,6 +28,8 @@ pub(super) struct Call<'a> {
     params: &'a Params,
     wishes: Mutex<Wishes>,
     earlier_calls: Mutex<Option<EarlierCalls>>,
+    /// How often chance has been asked, in a replay.
+    draws: AtomicU64,
 }
 
 /// What a processor asked for besides its result.
@@ -42,7 +44,7 @@ pub(super) struct Wishes {
 
 impl<'a> Call<'a> {
     pub fn new(door: &'a Door, job: &'a Job, params: &'a Params) -> Self {
-        Self { door, job, params, wishes: Mutex::default(), earlier_calls: Mutex::default() }
+        Self { door, job, params, wishes: Mutex::default(), earlier_calls: Mutex::default(), draws: AtomicU64::new(0) }
     }
 
     /// Drives a called workflow or a tool until it ends or waits.
@@ -116,11 +118,15 @@ impl Host for Call<'_> {
     }
 
     fn now(&self) -> jiff::Timestamp {
-        jiff::Timestamp::now()
+        self.door.replaying.as_ref().map_or_else(jiff::Timestamp::now, |replaying| replaying.replay.now)
     }
 
     fn random(&self) -> f64 {
-        fastrand::f64()
+        if !self.door.info.is_replay {
+            return fastrand::f64();
+        }
+        let draw = self.draws.fetch_add(1, Ordering::Relaxed);
+        fastrand::Rng::with_seed(u64::from(self.job.number) << 32 | draw).f64()
     }
 
     fn log(&self, level: LogLevel, message: &str) {
@@ -183,6 +189,9 @@ impl Driver for Call<'_> {
     }
 
     fn reserve(&self, name: &str, limit: usize, window: Duration) -> i64 {
+        if self.door.info.is_replay {
+            return self.now().as_millisecond();
+        }
         let name = match name {
             "" => format!("node {:?} {}", self.door.info.workflow_id, self.door.plan.nodes[self.job.node].id),
             shared => format!("name {shared}"),
@@ -211,10 +220,12 @@ impl Driver for Call<'_> {
     }
 
     fn start_apart(&self, inputs: Map<String, Value>) -> Result<String, NodeError> {
+        self.door.refuse_in_replay()?;
         self.door.start_apart(self.job, self.door.prepare_call(self.job, inputs)?).map_err(store_failure)
     }
 
     fn look_up(&self, run_id: &str) -> Result<Called, NodeError> {
+        self.door.refuse_in_replay()?;
         let row = self
             .door
             .find_run(run_id)

@@ -4,6 +4,7 @@ mod agency;
 mod consent;
 mod host;
 mod kept;
+mod replaying;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,6 +23,7 @@ use crate::reuse::{Earlier, Reusable};
 use crate::tree::Tree;
 use crate::{Seeds, lock, secrets};
 use host::Call;
+use replaying::Replaying;
 
 pub(crate) struct Door {
     pub tree: Arc<Tree>,
@@ -30,6 +32,7 @@ pub(crate) struct Door {
     pub continues: Option<String>,
     pub reusable: Mutex<Reusable>,
     seeds: Option<Arc<Seeds>>,
+    pub replaying: Option<Replaying>,
     /// Called runs that a node stopped waiting for.
     pub abandoned: Mutex<Vec<String>>,
     /// By node; `Err` where there is nothing to execute.
@@ -73,14 +76,17 @@ impl Door {
         };
         let executors = fed.into_iter().enumerate().map(prepare).collect();
 
+        let replaying = lock(&tree.terms).replay.clone().map(|replay| Replaying::new(replay, &row.id));
         let info = RunInfo {
             run_id: row.id.clone(),
             workflow_id: row.workflow_id.clone(),
             initial_data: Arc::new(initial.to_json()),
             is_tool_call: plan.tool_of.is_some(),
+            is_replay: replaying.is_some(),
         };
         Self {
             seeds: tree.seeds_of(&row.id),
+            replaying,
             tree,
             plan,
             info,
@@ -114,6 +120,9 @@ impl Door {
             Err(error) => Some(Outcome::Fatal(error.clone())),
             Ok(_) => ParameterLayout::check(&params, &kind.parameters).err().map(Outcome::Error),
         };
+        if let Some(replaying) = &self.replaying {
+            return self.admit_to_replay(&replaying.replay, job, params, refusal);
+        }
         if let Some(report) =
             refusal.map(Report::from).or_else(|| self.reuse(job, &params)).or_else(|| self.consent(job))
         {
@@ -123,6 +132,10 @@ impl Door {
             Ok(params) => params,
             Err(outcome) => return Admitted::Done(outcome.into()),
         };
+        self.begin(job, params)
+    }
+
+    fn begin(&self, job: &Job, params: Params) -> Admitted {
         if self.is_inline(job.node) {
             let report = self.execute(job, &params).now_or_never();
             return Admitted::Done(
@@ -133,7 +146,7 @@ impl Door {
     }
 
     pub async fn act(self: Arc<Self>, job: Job, params: Params) -> Event {
-        let report = self.execute(&job, &params).await;
+        let report = self.observed(&job, self.execute(&job, &params).await);
         for id in lock(&self.abandoned).drain(..) {
             self.tree
                 .store()
@@ -203,8 +216,8 @@ impl Door {
     fn take_over(&self, job: &Job, earlier: Earlier) -> Report {
         let outputs = &self.plan.nodes[job.node].outputs;
         let outcome = match earlier {
-            Earlier::Completed { outputs: earlier, stops: false } => Outcome::Success(outputs.admit(earlier)),
-            Earlier::Completed { outputs: earlier, stops: true } => Outcome::Stop(outputs.admit(earlier)),
+            Earlier::Completed { outputs: earlier, stops: false } => Outcome::Success(outputs.readmit(earlier)),
+            Earlier::Completed { outputs: earlier, stops: true } => Outcome::Stop(outputs.readmit(earlier)),
             Earlier::Routed(error) => Outcome::Error(error),
             Earlier::InDoubt => Outcome::Interrupt(self.doubt(job).into()),
         };

@@ -88,7 +88,7 @@ pub(crate) fn references(node: &PlanNode) -> Vec<(usize, Vec<String>)> {
     (0..node.parameters.names().len()).filter_map(named).filter(|(_, names)| !names.is_empty()).collect()
 }
 
-fn map_texts(value: &Value, change: &impl Fn(&str) -> String) -> Value {
+pub(crate) fn map_texts(value: &Value, change: &impl Fn(&str) -> String) -> Value {
     match value {
         Value::String(text) => change(text).into(),
         Value::Array(items) => items.iter().map(|item| map_texts(item, change)).collect(),

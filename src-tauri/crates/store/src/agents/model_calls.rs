@@ -41,6 +41,8 @@ fn for_each_part(prompt: &mut Value, mut visit: impl FnMut(&mut Value)) {
 pub struct ModelCall {
     pub id: i64,
     pub execution: Execution,
+    /// Tells apart the calls of one execution.
+    pub step: u32,
     pub at: i64,
     pub reply: Value,
     pub error: Option<String>,
@@ -78,12 +80,13 @@ pub fn reply(db: &Connection, by: &Execution, step: u32, prompt: Option<&SplitPr
 }
 
 const SELECT: &str = "SELECT id, run_id, node_id, execution, at, reply, error, duration,
-    model, input_tokens, output_tokens, is_estimate, cost FROM model_calls JOIN spending USING (id)";
+    model, input_tokens, output_tokens, is_estimate, cost, step FROM model_calls JOIN spending USING (id)";
 
 fn model_call(row: &Row<'_>) -> Result<ModelCall> {
     Ok(ModelCall {
         id: row.get(0)?,
         execution: Execution { run_id: row.get(1)?, node_id: row.get(2)?, number: row.get(3)? },
+        step: row.get(13)?,
         at: row.get(4)?,
         reply: json_at(row, 5)?,
         error: row.get(6)?,

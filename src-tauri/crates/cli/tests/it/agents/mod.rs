@@ -7,6 +7,7 @@ mod corpus;
 mod memory;
 mod providers;
 mod refunds;
+mod replays;
 mod sessions;
 mod tool_servers;
 mod tools;

@@ -1,7 +1,7 @@
 use super::*;
 
 /// A server on standard input and output whose one tool counts its calls.
-const COUNTER: &str = r#"
+pub(super) const COUNTER: &str = r#"
 let count = 0;
 const tool = { name: "count.up", description: "Counts.", inputSchema: { type: "object", properties: { by: { type: "number" } } } };
 const methods = {

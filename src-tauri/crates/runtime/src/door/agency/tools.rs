@@ -81,6 +81,7 @@ pub(super) async fn offered<'a>(call: &Call<'a>) -> Result<Vec<Offered<'a>>, Nod
 
 /// A file can name a server of the user's, so using one takes a grant.
 pub(super) async fn server(call: &Call<'_>, name: &str) -> Result<Arc<Opened>, NodeError> {
+    call.door.refuse_in_replay()?;
     let (tree, settings, grant) =
         (&call.door.tree, call.read(ModelSettings::load)?, Grant::ToolServer(name.to_owned()));
     let server = settings.tool_servers.iter().find(|server| server.name == name).ok_or_else(|| {

@@ -1,0 +1,124 @@
+//! Making a test of a run.
+
+use std::path::{Path, PathBuf};
+
+use runnel_formats::Format;
+use runnel_model::{Direction, reserved};
+use runnel_runtime::Start;
+use runnel_runtime::replay::{Capture, Replay};
+use runnel_store::runs::{COMPLETED, FAILED};
+
+use super::file::{Ending, LARGEST_FILE, Shelf, TestFile, Trigger, VERSION};
+use super::replaying::Subject;
+use crate::runs::CHAT_MESSAGE;
+use crate::sessions::chat_inputs;
+use crate::{Error, Result, Service};
+
+fn refuse<T>(cause: impl std::fmt::Display) -> Result<T> {
+    Err(Error::WorkflowTest(format!("This run cannot be saved as a test: {cause}")))
+}
+
+impl Service {
+    /// Gives the file that it wrote. The test is replayed first, so one that is saved has passed.
+    pub fn save_run_as_test(&self, run_id: &str, name: &str, replaces: bool) -> Result<PathBuf> {
+        let row = self.run_row(run_id)?;
+        if row.parent_id.is_some() {
+            return refuse("another run called it. Save that one.");
+        } else if ![COMPLETED, FAILED].contains(&row.summary.status.as_str()) {
+            return refuse("it has neither completed nor failed.");
+        }
+        let start = Start::stored(&self.store, &row)?;
+        let shelf = match &row.library_id {
+            Some(id) => self.shelf_of(id)?,
+            None if Path::new(&start.terms.owner).is_file() => Shelf::beside(start.terms.owner.as_ref()),
+            None => return refuse(format_args!("its workflow is no longer at {}.", start.terms.owner)),
+        };
+        let path = shelf.path_for(name)?;
+        if path.exists() && !replaces {
+            return Err(Error::WorkflowTest(format!("There is a test of that name already: {}", path.display())));
+        }
+        let file = shelf.file.as_ref().map(|file| shelf.folder.join(file));
+        let subject = Subject { document: start.plan.document.clone(), path: file, catalog: self.catalog()? };
+        let capture = Capture::of(&self.store, &row, &start)?;
+        let now = jiff::Timestamp::from_millisecond(row.started_at).unwrap_or_default();
+        let test = TestFile {
+            name: name.trim().to_owned(),
+            library_id: row.library_id.filter(|_| shelf.file.is_none()),
+            format: subject.path.as_deref().and_then(|file| undetected_format(file, &subject)),
+            workflow: shelf.file,
+            now: Some(now.to_string()),
+            ..launch_of(&start, &subject, &capture)
+        };
+
+        let test = subject.record(test, Replay::following(capture, now))?;
+        if test.expect.status != row.summary.status {
+            return refuse(format_args!("replayed, it ends as {}.", test.expect.status));
+        } else if let Some(first) = subject.check(&test)?.first() {
+            let place = first.place.as_ref().map_or(String::new(), |place| format!(", from {place} on"));
+            return refuse(format_args!("it goes another way each time{place}."));
+        }
+        write(&path, &test)?;
+        Ok(path)
+    }
+}
+
+pub(super) fn write(path: &Path, test: &TestFile) -> Result<()> {
+    let text = test.render();
+    if text.len() > LARGEST_FILE {
+        return refuse("it would take more than 64 MiB. Save a run on less data.");
+    }
+    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    written
+        .and_then(|()| runnel_formats::write_atomically(path, text.as_bytes()))
+        .map_err(|source| Error::Write { path: path.to_owned(), source })
+}
+
+/// For a file that is only read when its format is named.
+fn undetected_format(file: &Path, subject: &Subject) -> Option<Format> {
+    let mut formats = subject.document.nodes().filter_map(|node| node.node_type_id()).map(Format::of_node_type);
+    formats
+        .find(|format| *format != Format::Flowdrop)
+        .filter(|_| crate::WorkflowFile::read(file, &subject.catalog).is_err())
+}
+
+/// A test that holds only what the run was started with.
+fn launch_of(
+    Start { initial, terms, .. }: &Start,
+    Subject { document, catalog, .. }: &Subject,
+    capture: &Capture,
+) -> TestFile {
+    let given = |node: &str, port: &str| {
+        initial.of(node).find(|(name, _)| *name == port).map(|(_, value)| capture.tidied(value))
+    };
+    let chats = terms.session.iter().flat_map(|_| chat_inputs(document, &catalog.for_document(document)));
+    let chats: Vec<_> = chats.collect();
+    let message = chats.iter().find_map(|chat| Some(given(chat, CHAT_MESSAGE)?.as_str()?.to_owned()));
+    let inputs = document.manifest(Direction::Input).filter_map(|entry| {
+        let value = given(entry.node_id(), entry.port())?;
+        let is_the_message =
+            entry.port() == CHAT_MESSAGE && chats.contains(&entry.node_id()) && value.as_str() == message.as_deref();
+        (!is_the_message).then(|| (entry.name().to_owned(), value))
+    });
+    let inputs = inputs.collect();
+    let trigger =
+        initial.fired().and_then(|node| Some(Trigger { node: node.to_owned(), event: given(node, reserved::EVENT)? }));
+    let (name, workflow, library_id, format, now, answers, replies, fixed, trace) = Default::default();
+    let expect = Ending::default();
+    TestFile {
+        schema: None,
+        runnel_test: VERSION,
+        name,
+        workflow,
+        library_id,
+        format,
+        now,
+        inputs,
+        message,
+        trigger,
+        answers,
+        replies,
+        expect,
+        fixed,
+        trace,
+    }
+}
