@@ -9,7 +9,7 @@ import { Dialog } from "../kit/Dialog";
 import { Icon } from "../kit/Icon";
 import { InertMarkdown } from "../kit/InertMarkdown";
 import { Callout, Empty, Message } from "../kit/layout";
-import { followRun } from "../runs/state";
+import { followRun } from "../runs/following";
 import { deleteSession, isAnswering, openSession, send, showEarlier, useChat, useChatFollowed } from "./state";
 import "./chat.css";
 

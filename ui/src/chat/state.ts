@@ -4,7 +4,8 @@ import { useLoaded } from "../app/useLoaded";
 import { asRefusal, backend, type ChatMessage, type ChatState, type SessionEntry } from "../backend";
 import { inTurn } from "../editor/edits";
 import { useEditor } from "../editor/state";
-import { followRun, hasEnded } from "../runs/state";
+import { followRun } from "../runs/following";
+import { hasEnded } from "../runs/state";
 
 const WHILE_ANSWERING_MS = 80;
 const WHILE_IDLE_MS = 1000;

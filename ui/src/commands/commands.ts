@@ -14,9 +14,10 @@ import { chosenNode, findNode, openCanvasMenu, pickOwnWire } from "../editor/nav
 import { chooseAndOpenFile, closeEditor, openNew } from "../editor/open";
 import { reloadFile, save, saveAs } from "../editor/saving";
 import { type EditorDialog, NAME_FIELD, selectionOf, useEditor } from "../editor/state";
+import { leavePastRun } from "../runs/following";
 import { askToRun, stopRun } from "../runs/launch";
 import { canPin, pin, unpin } from "../runs/pins";
-import { hasEnded, leavePastRun, shownGraph, useRun } from "../runs/state";
+import { hasEnded, shownGraph, useRun } from "../runs/state";
 import { openCommandPalette } from "./palette";
 
 export interface Command {

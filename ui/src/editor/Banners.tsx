@@ -4,7 +4,8 @@ import { backend } from "../backend";
 import { Button } from "../kit/Button";
 import { fileName } from "../kit/format";
 import { Banner } from "../kit/layout";
-import { leaveRound, useRun } from "../runs/state";
+import { leaveRound } from "../runs/executions";
+import { useRun } from "../runs/state";
 import { reloadFile } from "./saving";
 import { useEditor } from "./state";
 

@@ -2,7 +2,7 @@ import { backend, type Place, type Problem } from "../backend";
 import { Button } from "../kit/Button";
 import { Icon } from "../kit/Icon";
 import { Callout, Message, toneIcons } from "../kit/layout";
-import { leavePastRun } from "../runs/state";
+import { leavePastRun } from "../runs/following";
 import { change, jumpTo } from "./edits";
 import type { Graph } from "./graph";
 import { useEditor } from "./state";

@@ -1,7 +1,7 @@
 import { attempt, goHome, goToEditor, type HomeTab, useApp } from "../app/navigation";
 import { backend, chooseFileToOpen, type OpenedFile } from "../backend";
 import { toast } from "../kit/toasts";
-import { forgetRun, rejoinRun } from "../runs/state";
+import { forgetRun, rejoinRun } from "../runs/following";
 import { inTurn, leaveField } from "./edits";
 import { graphOf } from "./graph";
 import { indexProblems, selectionOf, showLanes, useEditor } from "./state";

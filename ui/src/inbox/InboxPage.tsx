@@ -5,7 +5,7 @@ import { Button } from "../kit/Button";
 import { moment } from "../kit/format";
 import { Callout, Empty } from "../kit/layout";
 import { toast } from "../kit/toasts";
-import { openPastRun } from "../runs/state";
+import { openPastRun } from "../runs/following";
 import { QuestionForm } from "./QuestionForm";
 import { useInbox } from "./state";
 

@@ -5,6 +5,7 @@ import type { PortValue, PortView } from "../backend";
 import { backend, type Execution, type NodeProgress, type NodeView } from "../backend";
 import { duration } from "../kit/format";
 import { Callout, Empty, FoldingSection, Message, Pill, Section } from "../kit/layout";
+import { executionOf } from "./executions";
 import { FailureCallout } from "./FailureCallout";
 import { LoopMeter } from "./LoopMeter";
 import { PinCallout } from "./PinCallout";
@@ -12,7 +13,7 @@ import { Rounds } from "./Rounds";
 import { logTones } from "./RunLog";
 import { NoRunYet } from "./RunOverview";
 import { RunQuestions } from "./RunQuestions";
-import { executionOf, progressOf, useRun } from "./state";
+import { progressOf, useRun } from "./state";
 import { StatusPill, shownStatus } from "./status";
 import { ValueView } from "./ValueView";
 

@@ -2,7 +2,7 @@ import { useCallback, useState } from "react";
 import { useLoaded } from "../app/useLoaded";
 import { backend } from "../backend";
 import { Button, IconButton } from "../kit/Button";
-import { chooseExecution } from "./state";
+import { chooseExecution } from "./executions";
 import { useRunPulse } from "./useRunPulse";
 
 interface RoundsProps {

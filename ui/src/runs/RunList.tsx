@@ -5,7 +5,8 @@ import { useEditor } from "../editor/state";
 import { Button } from "../kit/Button";
 import { duration, moment } from "../kit/format";
 import { Empty, Message, Section } from "../kit/layout";
-import { openPastRun, useRun } from "./state";
+import { openPastRun } from "./following";
+import { useRun } from "./state";
 import { StatusPill } from "./status";
 import "./runs.css";
 

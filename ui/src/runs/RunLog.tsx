@@ -7,8 +7,9 @@ import { count, duration } from "../kit/format";
 import { Icon } from "../kit/Icon";
 import { Empty, Message, type Tone, toneIcons } from "../kit/layout";
 import { VirtualList } from "../kit/VirtualList";
+import { goToExecution } from "./executions";
 import { NoRunYet } from "./RunOverview";
-import { goToExecution, useRun, useShownGraph } from "./state";
+import { useRun, useShownGraph } from "./state";
 import { useRunPulse } from "./useRunPulse";
 
 export const logTones: Record<LogLevel, Tone> = {

@@ -8,11 +8,12 @@ import { IconTile } from "../kit/Icon";
 import { Empty, Message, Section } from "../kit/layout";
 import { SaveTestButton } from "../workflow-tests/SaveTest";
 import { FailureCallout } from "./FailureCallout";
+import { openPastRun } from "./following";
 import { LoopMeter } from "./LoopMeter";
 import { continueRun, resumeRun, stopRun } from "./launch";
 import { CalledRuns } from "./RunList";
 import { RunQuestions } from "./RunQuestions";
-import { hasEnded, openPastRun, useRun, useShownGraph } from "./state";
+import { hasEnded, useRun, useShownGraph } from "./state";
 import { StaleMark, StatusBadge, StatusPill } from "./status";
 import { ValueView } from "./ValueView";
 

@@ -6,8 +6,9 @@ import { count, duration } from "../kit/format";
 import { hue } from "../kit/Icon";
 import { Message } from "../kit/layout";
 import { VirtualList } from "../kit/VirtualList";
+import { goToExecution } from "./executions";
 import { NoRunYet } from "./RunOverview";
-import { goToExecution, useRun, useShownGraph } from "./state";
+import { useRun, useShownGraph } from "./state";
 import { useRunPulse } from "./useRunPulse";
 
 type Span = [from: number, to: number];

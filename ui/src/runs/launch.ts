@@ -2,7 +2,8 @@ import { attempt } from "../app/navigation";
 import { backend, type InputField } from "../backend";
 import { change, inTurn, leaveField, select } from "../editor/edits";
 import { selectionOf, useEditor } from "../editor/state";
-import { followRun, leavePastRun, useRun } from "./state";
+import { followRun, leavePastRun } from "./following";
+import { useRun } from "./state";
 
 function show(runId: string, node: string | null = null) {
   select(selectionOf(node === null ? [] : [node]));

@@ -1,7 +1,8 @@
 import { backend } from "../backend";
 import { change } from "../editor/edits";
 import { useEditor } from "../editor/state";
-import { executionOf, progressOf, useRun } from "./state";
+import { executionOf } from "./executions";
+import { progressOf, useRun } from "./state";
 
 /** Whether the selected node has a result that could stand in for it. */
 export function canPin(): boolean {

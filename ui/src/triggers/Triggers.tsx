@@ -1,7 +1,7 @@
 import { openWorkflow } from "../editor/open";
 import { useEditor } from "../editor/state";
 import { Empty, Message } from "../kit/layout";
-import { openPastRun } from "../runs/state";
+import { openPastRun } from "../runs/following";
 import { TriggerCard, useTriggers } from "./TriggerCard";
 
 const HOW_TO_ADD = "Add “On a Schedule” or “On a New File” to a workflow, save it, and switch it on here.";

@@ -5,7 +5,7 @@ import { change, inTurn, select } from "../editor/edits";
 import { graphOf } from "../editor/graph";
 import { selectionOf, useEditor } from "../editor/state";
 import { toast } from "../kit/toasts";
-import { leavePastRun, showInPlaceOfDraft } from "../runs/state";
+import { leavePastRun, showInPlaceOfDraft } from "../runs/following";
 
 /** A version's number, or null for the draft. */
 export type State = number | null;

@@ -1,5 +1,5 @@
-import { Panel, ReactFlow, type ReactFlowInstance, useReactFlowStoreApi, useViewportStore } from "@xyflow/react";
-import { type CSSProperties, memo, useCallback, useEffect, useState } from "react";
+import { Panel, ReactFlow, type ReactFlowInstance, useViewportStore } from "@xyflow/react";
+import { type CSSProperties, memo, useCallback, useState } from "react";
 import { usePreferences } from "../../app/preferences";
 import { CommandButton } from "../../commands/CommandButton";
 import { Empty } from "../../kit/layout";
@@ -16,8 +16,9 @@ import { NoteCard } from "./NoteCard";
 import { Painting } from "./painting/Painting";
 import * as pointing from "./pointing";
 import { StepCard } from "./StepCard";
-import { FAR_ZOOM, FARTHEST_ZOOM, untouched, useCanvas } from "./state";
-import { actualSize, attachView, fit, keepInView, MIN_ZOOM, notePointer, reveal } from "./view";
+import { FAR_ZOOM, FARTHEST_ZOOM, useCanvas } from "./state";
+import { actualSize, attachView, fit, MIN_ZOOM, notePointer } from "./view";
+import { useFollowJumps, useRest } from "./view-hooks";
 import { DraggedWire, Wire } from "./Wire";
 import { endWire, isValidConnection, startWire, useWiring } from "./wiring";
 import "@xyflow/react/dist/base.css";
@@ -26,8 +27,6 @@ import "./cards.css";
 
 export const nodeTypes = { step: StepCard, note: NoteCard };
 const edgeTypes = { wire: Wire };
-/** How long the view must be still to count as at rest. */
-const REST_MS = 160;
 export const sizes = {
   "--header-height": `${geometry.HEADER_HEIGHT}px`,
   "--summary-height": `${geometry.SUMMARY_HEIGHT}px`,
@@ -165,54 +164,4 @@ function Announcer({ graph }: { graph: Graph }) {
       {node && `${node.title}, ${node.subtitle}. ${problems ?? ""}`}
     </p>
   );
-}
-
-/** Notes when the view starts to move and when it has come to rest. */
-function useRest(fitted: boolean) {
-  const { viewportStore } = useReactFlowStoreApi();
-  useEffect(() => {
-    if (!fitted) return;
-    let timer = 0;
-    const rest = () => {
-      const { transform, width, height } = viewportStore.getState();
-      const [x, y, zoom] = transform;
-      const box = { x: -x / zoom, y: -y / zoom, width: width / zoom, height: height / zoom };
-      useCanvas.setState({ moving: false, resting: { box, zoom } });
-    };
-    rest();
-    const stop = viewportStore.subscribe((now, before) => {
-      // A wire that is dragged to the edge moves the view, and must stay in sight.
-      const isMove = now.transform !== before.transform && useWiring.getState().from === null;
-      if (isMove && !useCanvas.getState().moving) useCanvas.setState({ moving: true });
-      // A panel that opens must not hide part of a workflow that was all in view.
-      const { resting, moving } = useCanvas.getState();
-      if (resting && !moving && (now.width < before.width || now.height < before.height)) keepInView(resting.box);
-      clearTimeout(timer);
-      timer = window.setTimeout(rest, REST_MS);
-    });
-    return () => {
-      stop();
-      clearTimeout(timer);
-      useCanvas.setState(untouched);
-    };
-  }, [viewportStore, fitted]);
-}
-
-/** Brings into view the place that was asked for, and the whole graph when another comes in place of the draft. */
-function useFollowJumps() {
-  useEffect(() => {
-    const stopRuns = useRun.subscribe((now, before) => {
-      if (now.pastGraph !== before.pastGraph) fit();
-    });
-    const stopJumps = useEditor.subscribe(({ jump, graph }, before) => {
-      if (jump === before.jump) return;
-      const edge = jump?.type === "edge" ? graph.edges.get(jump.edge) : undefined;
-      if (edge) reveal([edge.from.node, edge.to.node], true);
-      if (jump?.type === "node") reveal([jump.node], true);
-    });
-    return () => {
-      stopRuns();
-      stopJumps();
-    };
-  }, []);
 }
