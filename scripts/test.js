@@ -1,14 +1,17 @@
 // npm test: sets up whatever is missing and runs every test.
+import { readFileSync } from "node:fs";
+import { conformancePage, PAGE, runRustTests } from "./lib/conformance.js";
 import { prepareApp } from "./lib/setup.js";
-import { run, runTool, say } from "./lib/shell.js";
+import { fail, runTool, say } from "./lib/shell.js";
 import { needs } from "./lib/system-packages.js";
 
 prepareApp(needs.windowTests, needs.keychainTests, needs.packaging);
 
-// One invocation for the whole workspace, so that no dependency is built under two sets of features.
-// It also builds the binaries that the window tests drive.
+// This also builds the binaries that the window tests drive.
 say("Rust tests");
-run("cargo", ["test", "--locked", "--workspace", "--no-fail-fast"]);
+if (conformancePage(await runRustTests()) !== readFileSync(PAGE, "utf8")) {
+  fail("docs/conformance.md does not match the rules' tests. Run `npm run conformance`.");
+}
 
 say("Tests of the UI and the manual");
 runTool("vitest", "run", "--project", "ui", "--project", "manual");

@@ -32,6 +32,20 @@ export const needs = {
     dnf: ["dbus-daemon", "gnome-keyring"],
     pacman: ["dbus", "gnome-keyring"],
   },
+  benchmarks: {
+    purpose: "strace, with which a benchmark counts writes to the disk",
+    isMet: () => isOnPath("strace"),
+    "apt-get": ["strace"],
+    dnf: ["strace"],
+    pacman: ["strace"],
+  },
+  python: {
+    purpose: "Python with venv, for Schemathesis",
+    isMet: () => outputOf("python3", ["-c", "import ensurepip"]) !== null,
+    "apt-get": ["python3-venv"],
+    dnf: ["python3"],
+    pacman: ["python"],
+  },
   packaging: {
     purpose: "Debian's tools, which make a package and tell a file's type",
     isMet: () => !isOnPath("apt-get") || ["dpkg-shlibdeps", "update-mime-database", "gio"].every(isOnPath),

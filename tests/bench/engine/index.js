@@ -46,7 +46,7 @@ const under = (figure, most) => ({ Runnel: +figure.toFixed(1), target: judged(fi
 say(
   `Node-RED ${nodeRed.version} on Node ${process.versions.node}; ${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`,
 );
-const theirChain = await nodeRed.chain(NODES, MANY);
+const theirChain = await nodeRed.chain(NODES - 2, MANY);
 const chain = await medians(MANY, () => runnel.chain(NODES));
 const synchronous = await medians(MANY, () => runnel.chain(NODES, ["--strategy", "synchronous"]));
 const theirLoop = await nodeRed.loop(ITEMS, MANY);

@@ -41,9 +41,9 @@ export function runnelAt(binary, scratch) {
   return {
     /** `runMs` is from the first job to the last commit, and `ms` the whole process. */
     chain: (length, options = [], twice = false) =>
-      inFolder(chain(length, twice), { x: 0 }, async ({ runnel }) => {
+      inFolder(chain(length, twice), { x: "0" }, async ({ runnel }) => {
         const { result, ...process } = await runnel(...RUN, ...options);
-        assert.equal(result.outputs.y, length);
+        assert.equal(result.outputs.y, `${length - 2}`);
         return { ...process, runMs: result.duration_ms };
       }),
 
@@ -69,7 +69,7 @@ export function runnelAt(binary, scratch) {
       }),
 
     start: () =>
-      inFolder(chain(1), {}, async ({ folder }) => {
+      inFolder(chain(2), {}, async ({ folder }) => {
         const server = await serve(folder);
         await server.stop();
         return server.ready;
@@ -77,7 +77,7 @@ export function runnelAt(binary, scratch) {
 
     /** How long listing the newest 50, and one more run, take with this many stored. */
     withStoredRuns: (count, repeats) =>
-      inFolder(chain(3), { x: 0 }, async ({ folder, runnel }) => {
+      inFolder(chain(3), { x: "0" }, async ({ folder, runnel }) => {
         const server = await serve(folder);
         const post = async (route, body) => {
           const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" };
@@ -92,7 +92,7 @@ export function runnelAt(binary, scratch) {
           await post("workflows", chain(3));
           let left = count;
           const client = async () => {
-            while (left-- > 0) await post("workflow/bench/run", { inputs: { x: 0 }, wait: true });
+            while (left-- > 0) await post("workflow/bench/run", { inputs: { x: "0" }, wait: true });
           };
           await Promise.all(range(CLIENTS).map(client));
         } finally {
@@ -101,7 +101,7 @@ export function runnelAt(binary, scratch) {
         assert.equal((await runnel("runs")).result.length, count);
         return medians(repeats, async () => {
           const [listed, ran] = [await runnel("runs", "--limit", "50"), await runnel(...RUN)];
-          assert.deepEqual([listed.result.length, ran.result.outputs.y], [50, 3]);
+          assert.deepEqual([listed.result.length, ran.result.outputs.y], [50, "1"]);
           return { listMs: listed.ms, ms: ran.ms, memoryMB: ran.memoryMB };
         });
       }),

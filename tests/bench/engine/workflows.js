@@ -6,12 +6,15 @@ const mapper = (id, value, inputs = ["x"]) =>
 
 export const range = (length) => Array.from({ length }, (_, index) => index);
 
-/** With `twice`, each node also has a wire from the one before the last. */
+/** The first and last nodes only take the input and give the output, as text. With `twice`, the others have a second wire. */
 export function chain(length, twice = false) {
-  const nodes = range(length).map((at) => mapper(`n${at}`, "x + 1", twice && at > 1 ? ["x", "z"] : ["x"]));
-  const from = (back, input) => range(length - back).map((at) => [`n${at}`, "y", `n${at + back}`, input]);
-  const ports = { inputs: [bound("x", "n0", "x")], outputs: [bound("y", `n${length - 1}`, "y")] };
-  return flow(nodes, [...from(1, "x"), ...(twice ? from(2, "z") : [])], ports);
+  const last = length - 1;
+  const middle = range(length - 2).map((at) => mapper(`n${at + 1}`, "x + 1", twice ? ["x", "z"] : ["x"]));
+  const wire = (from, to, input) => [`n${from}`, from === 0 ? "message" : "y", `n${to}`, to === last ? "text" : input];
+  const seconds = range(twice ? length - 2 : 0).map((at) => wire(Math.max(0, at - 1), at + 1, "z"));
+  const nodes = [node("n0", "chat_input", {}), ...middle, node(`n${last}`, "text_output", {})];
+  const ports = { inputs: [bound("x", "n0", "message")], outputs: [bound("y", `n${last}`, "text")] };
+  return flow(nodes, [...range(last).map((at) => wire(at, at + 1, "x")), ...seconds], ports);
 }
 
 function eachItem(nodes, wires) {
