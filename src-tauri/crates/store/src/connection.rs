@@ -1,16 +1,17 @@
 //! Opening the database: its durability settings and its migrations.
 
-use std::fs::{DirBuilder, File};
+use std::fs::{self, DirBuilder, File};
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, MAIN_DB, OpenFlags, ffi};
 use rusqlite_migration::{M, Migrations};
 
 use crate::{Error, library, runs};
 
 /// A released step is never changed; a new one goes at the end.
-const STEPS: [&str; 7] = [
+const STEPS: [&str; 8] = [
     library::SCHEMA,
     runs::SCHEMA,
     crate::triggers::SCHEMA,
@@ -18,6 +19,7 @@ const STEPS: [&str; 7] = [
     crate::kept::SCHEMA,
     crate::agents::SCHEMA,
     crate::api::SCHEMA,
+    runs::CHECKSUMS,
 ];
 
 pub(crate) fn open_for_writing(home: &Path, name: &str) -> Result<Connection, Error> {
@@ -32,27 +34,63 @@ pub(crate) fn open_for_writing(home: &Path, name: &str) -> Result<Connection, Er
     setting_up.lock().map_err(unusable)?;
 
     let path = home.join(name);
-    let cannot_open = |cause: &dyn ToString| Error::Open { path: path.clone(), cause: cause.to_string() };
-    let (mut connection, version) = connect(&path).map_err(|error| cannot_open(&error))?;
+    let cannot_open = |source| Error::Open { path: path.clone(), source };
+    let mut connection = connect(&path).map_err(cannot_open)?;
+    // Reading would leave a log beside it that is read-only too, and stays so once the database no longer is.
+    if connection.is_readonly(MAIN_DB).map_err(cannot_open)? {
+        return Err(cannot_open(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_READONLY), None)));
+    }
+    // Closing would move the log into a database that is to be left as it is.
+    let keep_log =
+        |connection: &Connection, keeps| connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keeps);
+    keep_log(&connection, true).map_err(cannot_open)?;
+    let version: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(cannot_open)?;
+    let version = usize::try_from(version).unwrap_or(usize::MAX);
     if version > STEPS.len() {
         return Err(Error::TooNew { path });
+    }
+    if (1..STEPS.len()).contains(&version) {
+        back_up(&connection, &path, &home.join(format!("{name}.v{version}.backup")))?;
     }
     // `auto_vacuum` takes effect only before the first table exists.
     let first = if version == 0 { "PRAGMA auto_vacuum = INCREMENTAL;" } else { "" };
     let durable =
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;";
-    connection.execute_batch(&[first, durable].concat()).map_err(|error| cannot_open(&error))?;
+    connection.execute_batch(&[first, durable].concat()).map_err(cannot_open)?;
     if version < STEPS.len() {
-        Migrations::new(STEPS.map(M::up).to_vec()).to_latest(&mut connection).map_err(|error| cannot_open(&error))?;
+        // In one transaction, so a step that fails leaves the tables as they were.
+        Migrations::new(STEPS.map(M::up).to_vec()).to_latest(&mut connection).map_err(|error| match error {
+            rusqlite_migration::Error::RusqliteError { err, .. } => cannot_open(err),
+            other => Error::Upgrade { path: path.clone(), cause: other.to_string() },
+        })?;
     }
+    keep_log(&connection, false).map_err(cannot_open)?;
     Ok(connection)
 }
 
-fn connect(path: &Path) -> rusqlite::Result<(Connection, usize)> {
+/// A copy that the release which wrote the database can go back to. It has its name only once it is whole.
+fn back_up(connection: &Connection, path: &Path, backup: &Path) -> Result<(), Error> {
+    let partial = backup.with_extension("partial");
+    let failed = |cause: String| Error::Upgrade {
+        path: path.to_owned(),
+        cause: format!("it must first be copied to {}, and {cause}", backup.display()),
+    };
+    let _ = fs::remove_file(&partial);
+    let copied = connection.execute("VACUUM INTO CAST(? AS TEXT)", [partial.as_os_str().as_encoded_bytes()]);
+    let kept = copied.map_err(|error| failed(crate::error::cause(&error))).and_then(|_| {
+        let synced = File::options().write(true).open(&partial).and_then(|file| {
+            file.set_permissions(fs::metadata(path)?.permissions())?;
+            file.sync_all()
+        });
+        synced.and_then(|()| fs::rename(&partial, backup)).map_err(|error| failed(format!("that failed: {error}")))
+    });
+    kept.inspect_err(|_| _ = fs::remove_file(&partial))
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let mut connection = Connection::open(path)?;
     connection.busy_handler(Some(retry_soon))?;
-    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    Ok((connection, version as usize))
+    Ok(connection)
 }
 
 pub(crate) fn open_for_reading(path: &Path) -> rusqlite::Result<Connection> {
@@ -65,7 +103,7 @@ pub(crate) fn open_for_reading(path: &Path) -> rusqlite::Result<Connection> {
 
 /// On a connection of its own, since a checkpoint cannot happen inside the writer's transaction.
 pub(crate) fn shrink(path: &Path) -> rusqlite::Result<()> {
-    let (connection, _) = connect(path)?;
+    let connection = connect(path)?;
     connection.pragma_query(None, "incremental_vacuum", |_| Ok(()))?;
     // A long reader elsewhere can hold the log; it is then cut the next time.
     connection.busy_timeout(Duration::from_secs(1))?;

@@ -130,3 +130,18 @@ fn a_run_that_this_version_cannot_resume_is_left_whole_and_can_be_stopped() {
     assert!(refused.exit == 2 && refused.err.contains("left as it is") && server.requests().len() == 1, "{refused:?}");
     assert_eq!((machine.runnel(&["stop", &run_id]).exit, &machine.runs()[0]["status"]), (0, &json!("cancelled")));
 }
+
+#[test]
+fn a_value_that_changed_on_the_disk_is_never_sent() {
+    let server = crate::support::mirror();
+    let sum = json!({"dynamicOutputs": [{"name": "y", "value": "'pay ' ~ 100"}]});
+    let post = json!({"url": server.origin(), "method": "POST", "requiresConfirmation": "require"});
+    let flow = runnel_testkit::Flow::new().node("sum", "data_mapper", sum).node("post", "http_request", post);
+    let machine = Machine::with(&flow.wire("sum:y", "post:body"));
+    let paused = machine.run(&["--allow", &grant(&server)]).json();
+    let change = "UPDATE journal_chunks SET records = CAST(unhex(replace(hex(records), hex('pay 100'), hex('pay 900'))) AS BLOB)";
+    machine.database().execute(change, []).unwrap();
+    let ran = machine.resume(id(&paused), json!([true]));
+    assert!(ran.exit != 0 && ran.err.contains("has changed on the disk"), "{ran:?}");
+    assert!(server.requests().is_empty());
+}

@@ -94,13 +94,23 @@ impl<'c> Journal<'c> {
                 self.decoded.clear();
             }
             let mut query = self.connection.prepare_cached(
-                "SELECT records FROM journal_chunks JOIN runs ON run = number WHERE id = ? AND sequence = ?",
+                "SELECT records, checksum FROM journal_chunks JOIN runs ON run = number WHERE id = ? AND sequence = ?",
             )?;
-            // Decoded where it lies, since a chunk can hold a value of many megabytes.
-            let decode = |row: &rusqlite::Row<'_>| Ok(Chunk::decode(row.get_ref(0)?.as_blob()?));
-            self.decoded.insert(sequence, query.query_row(params![self.run_id, sequence as i64], decode)??);
+            self.decoded
+                .insert(sequence, query.query_row(params![self.run_id, sequence as i64], |row| Ok(decode(row)))??);
         }
         Ok(&self.decoded[&sequence])
+    }
+}
+
+/// Where it lies, since a chunk can hold a value of many megabytes.
+fn decode(row: &rusqlite::Row<'_>) -> Result<Vec<Record>, Error> {
+    let bytes = row.get_ref(0)?.as_blob().map_err(Error::journal)?;
+    match row.get::<_, Option<u32>>(1)? {
+        Some(checksum) if checksum != crc32fast::hash(bytes) => {
+            Err(Error::journal("a part of it has changed on the disk"))
+        }
+        _ => Chunk::decode(bytes),
     }
 }
 
@@ -110,11 +120,12 @@ pub fn fold<E: From<Error>>(
     run_id: &str,
     mut visit: impl FnMut(&Record) -> Result<(), E>,
 ) -> Result<(Directory, u32), E> {
-    let query = connection
-        .prepare_cached("SELECT records FROM journal_chunks JOIN runs ON run = number WHERE id = ? ORDER BY sequence");
+    let query = connection.prepare_cached(
+        "SELECT records, checksum FROM journal_chunks JOIN runs ON run = number WHERE id = ? ORDER BY sequence",
+    );
     let (mut query, mut directory, mut count) = (query.map_err(Error::from)?, Directory::default(), 0);
-    for bytes in query.query_map([run_id], |row| row.get::<_, Vec<u8>>(0)).map_err(Error::from)? {
-        for record in Chunk::decode(&bytes.map_err(Error::from)?)? {
+    for records in query.query_and_then([run_id], decode).map_err(Error::from)? {
+        for record in records? {
             directory.add(&record);
             visit(&record)?;
         }

@@ -21,6 +21,8 @@ pub use signals::{Request, Signal, SignalRow, find_signal, raise, roots_with_mai
 use crate::Error;
 
 pub const SCHEMA: &str = include_str!("schema.sql");
+/// SQLite does not notice a changed byte inside a blob. Chunks from before this step have none.
+pub(crate) const CHECKSUMS: &str = "ALTER TABLE journal_chunks ADD COLUMN checksum INTEGER";
 
 pub const RUNNING: &str = "running";
 pub const PAUSED: &str = "paused";
@@ -71,11 +73,19 @@ pub fn append(connection: &Connection, run_id: &str, sequence: u32, chunk: &Chun
     let (first_job, last_job) = chunk.jobs().map(|(first, last)| (first as i64, last as i64)).unzip();
     let added = connection
         .prepare_cached(
-            "INSERT INTO journal_chunks (run, sequence, first_job, last_job, directory, records)
-             SELECT number, ?2, ?3, ?4, ?5, ?6 FROM runs WHERE id = ?1
+            "INSERT INTO journal_chunks (run, sequence, first_job, last_job, directory, records, checksum)
+             SELECT number, ?2, ?3, ?4, ?5, ?6, ?7 FROM runs WHERE id = ?1
              AND (?2 = 0 OR EXISTS (SELECT 1 FROM journal_chunks WHERE run = number AND sequence = ?2 - 1))",
         )?
-        .execute(params![run_id, sequence, first_job, last_job, chunk.encoded_directory()?, chunk.bytes()])?;
+        .execute(params![
+            run_id,
+            sequence,
+            first_job,
+            last_job,
+            chunk.encoded_directory()?,
+            chunk.bytes(),
+            crc32fast::hash(chunk.bytes())
+        ])?;
     if added == 1 { Ok(()) } else { Err(Error::journal("an earlier part of it could not be written")) }
 }
 
