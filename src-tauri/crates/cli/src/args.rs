@@ -151,7 +151,7 @@ pub struct Attending {
     #[arg(long, value_name = "FILE")]
     pub answers: Option<PathBuf>,
     /// Grant this run read:DIR, write:DIR, net:HOST:PORT, secret:NAME or mcp:NAME; repeatable
-    #[arg(long, value_name = "GRANT", value_parser = |text: &str| text.parse().map(runnel_service::settled))]
+    #[arg(long, value_name = "GRANT", value_parser = grant)]
     pub allow: Vec<Grant>,
     /// Print the result as JSON
     #[arg(long)]
@@ -166,6 +166,10 @@ pub struct History {
     /// Remove the oldest runs while the database is larger than this; 0 is no limit
     #[arg(long, value_name = "N")]
     pub megabytes: Option<u32>,
+}
+
+pub fn grant(argument: &str) -> Result<Grant, String> {
+    argument.parse::<Grant>().map(runnel_service::settled).map_err(|error| error.to_string())
 }
 
 fn typed_input(argument: &str) -> Result<TypedInput, &'static str> {

@@ -18,7 +18,7 @@ pub struct Mcp {
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
     /// Grant the runs of DIR's files read:DIR, write:DIR, net:HOST:PORT, secret:NAME or mcp:NAME; repeatable
-    #[arg(long, value_name = "GRANT", requires = "folder", value_parser = |text: &str| text.parse().map(runnel_service::settled))]
+    #[arg(long, value_name = "GRANT", requires = "folder", value_parser = crate::args::grant)]
     allow: Vec<Grant>,
     /// How long a call waits for its run, before it answers that the run goes on
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_WAIT_SECONDS)]

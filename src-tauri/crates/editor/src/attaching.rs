@@ -1,12 +1,12 @@
 //! Wiring a node whose port the user did not pick: one found from a dropped wire, or one dropped on a wire.
 
+use runnel_model::names::free_name;
 use runnel_model::value::items;
 use runnel_model::{
     Catalog, Direction, Document, DynamicPort, Instance, InstancePort, NodeRef, PortOrigin, lanes, reserved,
 };
 use serde_json::{Value, json};
 
-use crate::keys::free_name;
 use crate::port_lists::dynamic_port;
 use crate::tree::config_mut;
 use crate::{EditError, PortRef, find_port, ports, ports_of, wires};

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use runnel_model::names::first_free;
 use runnel_model::value::text;
 use runnel_model::{Direction, Document, NodeRef};
 use serde_json::{Value, json};
 
-use crate::keys::first_free;
 use crate::tree::{as_object, list_at, object_at};
 use crate::{EditError, Keys, Point, nodes, wires};
 

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
+use runnel_model::names::free_name;
 use runnel_model::{Catalog, Direction, Document, EdgeRef, PortOrigin, Role, lanes, reserved};
 use serde_json::json;
 
 use crate::conditions::Conditioned;
-use crate::keys::free_name;
 use crate::reach::reach;
 use crate::tree::{as_object, list_at, object_at};
 use crate::{EditError, Keys, Point, PortRef, excerpt_of, find_port, nodes, ports_of, wires};

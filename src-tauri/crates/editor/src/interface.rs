@@ -1,9 +1,9 @@
 //! The workflow's declared inputs and outputs, in the editor's spelling (MAN-20).
 
+use runnel_model::names::free_name;
 use runnel_model::{Direction, Document, InterfaceEntry, NodeRef};
 use serde_json::{Value, json};
 
-use crate::keys::free_name;
 use crate::tree::{self, as_object, list_at, object_at, put};
 use crate::{DeclaredDetail, EditError};
 

@@ -46,13 +46,3 @@ fn assign<'a>(ids: impl Iterator<Item = &'a str> + Clone, mentioned: impl IntoIt
     };
     ids.map(key_for).collect()
 }
-
-/// The first of `make(1)`, `make(2)`, … that is not taken.
-pub(crate) fn first_free(make: impl Fn(u32) -> String, is_taken: impl Fn(&str) -> bool) -> String {
-    (1..).map(make).find(|name| !is_taken(name)).unwrap_or_default()
-}
-
-/// `base`, else `base_2`, `base_3`, …
-pub(crate) fn free_name(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    first_free(|number| if number == 1 { base.to_owned() } else { format!("{base}_{number}") }, is_taken)
-}

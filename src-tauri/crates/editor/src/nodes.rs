@@ -1,10 +1,10 @@
 use std::collections::HashSet;
 
+use runnel_model::names::first_free;
 use runnel_model::value::{items, text};
 use runnel_model::{Catalog, Direction, Document, NodeRef, reserved};
 use serde_json::{Value, json};
 
-use crate::keys::first_free;
 use crate::tree::{Object, config_mut, data_mut, list_at, node_mut, object_at, put, retain};
 use crate::{EditError, Keys, Point, interface, wires};
 

@@ -3,6 +3,7 @@
 //! JSON Patch would not do: it has no say in where a key goes, and a file is only written back byte for byte
 //! if undo puts every key where it was.
 
+use runnel_model::value::identical;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -73,17 +74,6 @@ impl Change {
             }
         }
         Some(())
-    }
-}
-
-/// Equality that, unlike `==`, minds the order of keys.
-fn identical(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && identical(a.1, b.1))
-        }
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| identical(a, b)),
-        _ => a == b,
     }
 }
 

@@ -1,12 +1,12 @@
 //! The ports that an author lists on one node: dynamic inputs, dynamic outputs and branches.
 
+use runnel_model::names::first_free;
 use runnel_model::value::{items, text};
 use runnel_model::{Catalog, Direction, Document, EdgeRef, Instance, NodeRef, branch, lanes, reserved};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
-use crate::keys::first_free;
 use crate::tree::{as_object, config_mut, put};
 use crate::{EditError, wires};
 

@@ -1,7 +1,7 @@
+use runnel_model::names::free_name;
 use runnel_model::{Catalog, Direction, Document, EdgeRef, NodeRef, Port, handle, lanes};
 use serde_json::{Value, json};
 
-use crate::keys::free_name;
 use crate::tree::{self, as_object, list_at};
 use crate::{EditError, PortRef, ports_of};
 

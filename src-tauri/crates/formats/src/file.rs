@@ -1,12 +1,11 @@
 //! A workflow file of any of the five formats.
 
-use std::io;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use runnel_model::{Catalog, Diagnostic, Document};
 
-use crate::flowdrop::{self, FlowdropFile};
+use crate::flowdrop::FlowdropFile;
 use crate::foreign::{ForeignFile, Misfit};
 use crate::text::{Source, Syntax, Text};
 use crate::{Cause, Format, ReadError, aios, read_bounded};
@@ -118,37 +117,5 @@ impl WorkflowFile {
             Self::Flowdrop(_) => Err(Misfit::other_format(Format::Flowdrop)),
             Self::Foreign(file) => file.rewritten(edited),
         }
-    }
-}
-
-/// The files under `folder` that are, or are named like, workflows of any format; sorted.
-pub fn find_workflows(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    flowdrop::find_files(folder, &|path| !holds_test(path) && (flowdrop::holds_workflow(path) || holds_foreign(path)))
-}
-
-/// How the name of a workflow test ends.
-pub const TEST_SUFFIX: &str = ".test.json";
-
-/// The workflow tests under `folder`; sorted.
-pub fn find_tests(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    flowdrop::find_files(folder, &holds_test)
-}
-
-/// Other tools name their files so too. One of ours counts even if it is broken.
-pub fn holds_test(path: &Path) -> bool {
-    let is_marked = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains("\"runnel_test\"");
-    path.to_string_lossy().to_lowercase().ends_with(TEST_SUFFIX)
-        && read_bounded(path).map_or_else(|error| error.cause == Cause::TooLarge, is_marked)
-}
-
-/// One that is broken must be reported, not passed over, so telling keys are enough.
-fn holds_foreign(path: &Path) -> bool {
-    const TELLING: [&str; 5] =
-        ["\"workflowTitle\"", "\"stepId\"", "urn:ixo:decision-to-pay:template:", "\"metaGuidance\"", "\"responsavel\""];
-    let text = || Text::decode(&read_bounded(path).ok()?).ok();
-    match Syntax::of_extension(path).map(|_| Source::read(path)) {
-        Some(Ok(source)) => Format::detect(source.value()) != Format::Flowdrop,
-        Some(Err(_)) => text().is_some_and(|text| TELLING.iter().any(|key| text.as_str().contains(key))),
-        None => is_markdown(path) && text().is_some_and(|text| aios::markdown::is_task(text.as_str())),
     }
 }

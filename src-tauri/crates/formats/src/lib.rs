@@ -4,6 +4,7 @@ pub mod aios;
 mod disk;
 mod error;
 mod file;
+mod finding;
 pub mod flowdrop;
 pub mod flowspec;
 pub mod foreign;
@@ -14,6 +15,7 @@ pub mod workrail;
 
 pub use disk::{MAX_FILE_BYTES, create_atomically, read_bounded, write_atomically};
 pub use error::{Cause, ReadError};
-pub use file::{TEST_SUFFIX, WorkflowFile, find_tests, find_workflows, holds_test};
+pub use file::WorkflowFile;
+pub use finding::{TEST_SUFFIX, find_tests, find_workflows, holds_test};
 pub use flowdrop::{Container, FlowdropFile};
 pub use format::Format;

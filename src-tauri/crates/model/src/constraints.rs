@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::pattern::Pattern;
 use crate::value::{self, excerpt, items};
 
 /// A schema's constraints, read once.
@@ -13,7 +14,7 @@ pub struct Constraints {
     maximum: Option<f64>,
     min_length: Option<u64>,
     max_length: Option<u64>,
-    pattern: Option<(String, regress::Regex)>,
+    pattern: Option<Pattern>,
     format: Option<&'static Format>,
 }
 
@@ -32,10 +33,9 @@ impl Constraints {
         // One name that we do not know admits anything (CFG-11).
         let types = declared.iter().map(|name| JsonType::named(name.as_str()?)).collect::<Option<_>>();
         let pattern = schema["pattern"].as_str().and_then(|source| {
-            let compiled = regress::Regex::with_flags(source, "u").or_else(|_| regress::Regex::new(source));
+            let compiled = Pattern::new(source, "u").or_else(|_| Pattern::new(source, ""));
             // The node type is at fault, not the author (R6.h).
-            let regex = compiled.inspect_err(|error| tracing::warn!(source, %error, "ignoring a pattern")).ok()?;
-            Some((source.to_owned(), regex))
+            compiled.inspect_err(|error| tracing::warn!(source, %error, "ignoring a pattern")).ok()
         });
         Self {
             types: types.unwrap_or_default(),
@@ -80,8 +80,12 @@ impl Constraints {
             if let Some(most) = self.max_length.filter(|most| length() > *most) {
                 fail("maxLength", format!("must be at most {most} characters long, but has {}", length()));
             }
-            if let Some((source, _)) = self.pattern.as_ref().filter(|(_, regex)| regex.find(text).is_none()) {
-                fail("pattern", format!("must match the pattern {source}"));
+            match self.pattern.as_ref().map(|pattern| (pattern.source(), pattern.is_found_in(text))) {
+                Some((source, Ok(false))) => fail("pattern", format!("must match the pattern {source}")),
+                Some((source, Err(_))) => {
+                    fail("pattern", format!("takes too much work to match with the pattern {source}"))
+                }
+                _ => {}
             }
             if let Some(format) = self.format.filter(|format| !(format.accepts)(text)) {
                 fail("format", format!("must be {}", format.description));

@@ -61,6 +61,14 @@ pub fn corpus_workflows() -> Option<Vec<PathBuf>> {
     Some(found)
 }
 
+/// The examples in our own format, sorted.
+pub fn example_workflows() -> Vec<PathBuf> {
+    let all = repository().join("examples").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut found: Vec<_> = all.filter(|path| path.to_string_lossy().ends_with(".flow.json")).collect();
+    found.sort();
+    found
+}
+
 /// The WorkRail, FlowSpec, AIOS and IXO files among the examples, and in the corpus if there is one.
 pub fn foreign_workflows() -> Vec<PathBuf> {
     let folders = "workrail/v0.1.1 workrail/current flowspec aios/tasks aios/squads aios/written ixo/written";
@@ -74,6 +82,7 @@ pub fn foreign_workflows() -> Vec<PathBuf> {
             Err(_) => found.extend(Some(path).filter(|path| !path.ends_with("SOURCES.md"))),
         }
     }
+    found.retain(|path| !path.to_string_lossy().ends_with(".test.json"));
     found.sort();
     found
 }

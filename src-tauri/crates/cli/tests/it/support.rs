@@ -158,6 +158,11 @@ impl Machine {
         read(&self.path("home"))
     }
 
+    /// Moves what the database's log holds into its file.
+    pub fn empty_log(&self) {
+        self.database().query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())).unwrap();
+    }
+
     pub fn database(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.path("home/runnel.db")).unwrap()
     }

@@ -76,7 +76,7 @@ fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
 
 /// A bundled example with a few of its values replaced by junk, or by another of its own values.
 fn damaged_example() -> impl Strategy<Value = Value> {
-    let paths = runnel_formats::flowdrop::find_workflows(&runnel_testkit::repository().join("examples")).unwrap();
+    let paths = runnel_testkit::example_workflows();
     let examples: Vec<_> = paths
         .iter()
         .map(|path| runnel_formats::FlowdropFile::read(path, &warnings::CATALOG).unwrap().source().value().clone())

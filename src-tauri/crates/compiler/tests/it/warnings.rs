@@ -227,7 +227,7 @@ fn a_pasted_key_is_pointed_at_without_being_repeated() {
 
 #[test]
 fn the_bundled_examples_have_nothing_to_warn_about() {
-    let paths = runnel_formats::flowdrop::find_workflows(&runnel_testkit::repository().join("examples")).unwrap();
+    let paths = runnel_testkit::example_workflows();
     assert!(!paths.is_empty());
     for path in paths {
         assert_eq!(listed(&check(WorkflowFile::read(&path, &CATALOG).unwrap().document())), [""; 0], "{path:?}");

@@ -1,9 +1,9 @@
 use runnel_model::Severity;
+use runnel_model::pattern::Pattern;
 use runnel_model::value::{excerpt, items, text};
 use serde_json::Value;
 
 use super::{Declared, SCHEMA, markdown};
-use crate::foreign::pattern::Pattern;
 use crate::foreign::{Fault, repeats};
 
 /// `source` is the text of a Markdown task, whose faults against the schema stop nothing.

@@ -113,7 +113,7 @@ pub fn draw_markdown(source: &str, task: &markdown::Task) -> Document {
         let name = task.title(source);
         document.map_mut()["name"] = name.into();
         document.map_mut()["id"] =
-            Some(graph::slug(name, "_")).filter(|id| !id.is_empty()).unwrap_or("task".to_owned()).into();
+            Some(runnel_model::names::slug(name, "_")).filter(|id| !id.is_empty()).unwrap_or("task".to_owned()).into();
         graph::change(&mut document, "start", |node| node["data"][NAMED_BY_HEADING] = true.into());
     }
     document

@@ -7,7 +7,7 @@ mod triggers;
 
 use std::io;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use runnel_model::value::{entries, kind};
 use runnel_model::{Catalog, Diagnostic, Direction, Document, Target};
@@ -187,30 +187,6 @@ pub fn write(document: &Document, path: &Path, container: Container, catalog: &C
     }
     write_atomically(path, render_with(&document, embedded, container, catalog).as_bytes())?;
     node_types::write_files(&files)
-}
-
-/// The files under `folder` that are, or are named like, workflows; sorted.
-pub fn find_workflows(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    find_files(folder, &holds_workflow)
-}
-
-/// Hidden folders and links to folders are left out.
-pub(crate) fn find_files(folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> io::Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in folder.read_dir()? {
-        let entry = entry?;
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
-        if name.starts_with('.') || name == "node_modules" {
-            continue;
-        }
-        if entry.file_type()?.is_dir() {
-            found.extend(find_files(&path, is_wanted)?);
-        } else if path.is_file() && is_wanted(&path) {
-            found.push(path);
-        }
-    }
-    found.sort();
-    Ok(found)
 }
 
 /// A broken workflow must be reported, not passed over, so its name or its keys are enough.

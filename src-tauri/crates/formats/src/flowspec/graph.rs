@@ -1,5 +1,6 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use runnel_model::names::free_name;
 use runnel_model::value::{entries, items, text};
 use runnel_model::{Direction, Document, EdgeRef, NodeRef, branch, reserved};
 use serde_json::{Map, Value, json};
@@ -63,7 +64,7 @@ pub fn port_for(document: &mut Document, id: &str, outcome: &str) -> String {
             || ["outcome", "given", ENDS, ""].iter().any(|own| branch::same(own, name))
             || listed.iter().any(|other| branch::same(text(&other["name"]), name))
     };
-    let name = graph::free_name(&outcome.trim().replace('-', "_"), "_", is_taken);
+    let name = free_name(&outcome.trim().replace('-', "_"), is_taken);
     listed.push(if name == outcome { json!({"name": name}) } else { json!({"name": name, "value": outcome}) });
     graph::set(document, id, reserved::BRANCHES, listed);
     name

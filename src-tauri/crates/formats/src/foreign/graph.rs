@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use runnel_model::names::{free_name, free_name_with, slug};
 use runnel_model::value::{items, text};
 use runnel_model::{Direction, Document, EdgeRef, NodeRef, handle, reserved};
 use serde_json::{Map, Value, json};
@@ -14,17 +15,6 @@ pub type Port<'a> = (&'a str, &'a str);
 const DERIVED: &str = "derived";
 const COLUMN: i64 = 300;
 const ROW: i64 = 220;
-
-pub fn slug(words: &str, separator: &str) -> String {
-    let words = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let joined = words.collect::<Vec<_>>().join(separator).to_ascii_lowercase();
-    joined[..joined.len().min(56)].trim_end_matches(separator).to_owned()
-}
-
-pub fn free_name(wanted: &str, separator: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{wanted}{separator}{number}"));
-    [wanted.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
-}
 
 /// A document with its Start node, which holds `root`. `known_as` gives it its id.
 pub fn begin(start: &Kind, root: &Value, known_as: &str) -> Document {
@@ -62,7 +52,7 @@ pub fn add(document: &mut Document, wanted: &str, kind: &Kind, mut settings: Map
         wanted.replace('-', if is_plain { "-" } else { "_" })
     };
     let taken: HashSet<_> = document.nodes().map(NodeRef::id).filter(|id| id.starts_with(&wanted)).collect();
-    let id = free_name(&wanted, ".", |id| taken.contains(id));
+    let id = free_name_with(".", &wanted, |id| taken.contains(id));
     let label = settings.shift_remove(LABEL).unwrap_or("".into());
     let data = json!({"label": label, "config": settings, "metadata": {"node_type_id": kind.node_type}});
     list(document, "nodes").push(json!({"id": id, "position": {"x": 0, "y": 0}, "data": data}));
@@ -133,7 +123,7 @@ pub fn name_apart(document: &mut Document, id: &str, kinds: &[&Kind], separator:
         .filter(|other| other.id() != id)
         .filter_map(|other| Some(of(other)?.identity(other)))
         .collect();
-    let name = free_name(&wanted, separator, |name| taken.contains(name));
+    let name = free_name_with(separator, &wanted, |name| taken.contains(name));
     match kind.known_by {
         LABEL => change(document, id, |node| node["data"]["label"] = name.into()),
         key => set(document, id, key, name),
@@ -175,9 +165,8 @@ pub fn wire_with(document: &mut Document, (source, output): Port<'_>, (target, i
     if document.edges().any(|edge| edge.source_handle() == from && edge.target_handle() == to) {
         return;
     }
-    let id = free_name(&format!("{source}.{output}--{target}.{input}"), "_", |id| {
-        document.edges().any(|edge| edge.id() == id)
-    });
+    let id =
+        free_name(&format!("{source}.{output}--{target}.{input}"), |id| document.edges().any(|edge| edge.id() == id));
     let mut edge = json!({"id": id, "source": source, "target": target, "sourceHandle": from, "targetHandle": to});
     if !data.is_null() {
         edge["data"] = data;

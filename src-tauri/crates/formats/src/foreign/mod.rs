@@ -11,7 +11,7 @@ mod fault;
 mod file;
 pub(crate) mod graph;
 pub(crate) mod kind;
-pub mod pattern;
+
 pub(crate) mod schema;
 
 use runnel_model::value::entries;

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use runnel_model::value::identical;
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
-use super::rebase::{align, identical};
+use super::rebase::align;
 use super::tree::Tree;
 use super::yaml_writer::{self, LongText};
 use super::{Source, Syntax};

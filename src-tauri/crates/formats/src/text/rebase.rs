@@ -1,17 +1,7 @@
 //! Comparing and lining up two states of one value.
 
+use runnel_model::value::identical;
 use serde_json::{Map, Value};
-
-/// Equal, with keys in the same order too.
-pub(crate) fn identical(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| identical(a, b)),
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|((key, a), (other, b))| key == other && identical(a, b))
-        }
-        _ => a == b,
-    }
-}
 
 /// For each new item, the old one that it continues: the same one, else one with its id, else the one in its place.
 pub(crate) fn align(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {

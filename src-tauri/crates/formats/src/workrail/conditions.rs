@@ -1,10 +1,10 @@
 //! Conditions over the context, evaluated as WorkRail's JavaScript does.
 
+use runnel_model::pattern::Pattern;
 use runnel_model::value::entries;
 use serde_json::Value;
 
 use super::Edition;
-use crate::foreign::pattern::Pattern;
 
 /// Of several in one object, the first of these counts.
 pub(super) const COMPARISONS: [&str; 11] =
@@ -59,7 +59,9 @@ fn compare(variable: Option<&Value>, operator: &str, operand: &Value, edition: E
         "contains" => text().contains(&part()),
         "startsWith" => text().starts_with(&part()),
         "endsWith" => text().ends_with(&part()),
-        "matches" => Pattern::new(&as_string(operand), "i").is_ok_and(|pattern| pattern.is_found_in(&text())),
+        "matches" => {
+            Pattern::new(&as_string(operand), "i").is_ok_and(|pattern| pattern.is_found_in(&text()) == Ok(true))
+        }
         _ => operand.as_array().is_some_and(|members| members.iter().any(equals)),
     }
 }

@@ -1,12 +1,12 @@
 //! Checks of a step's output, with WorkRail's own verdicts and issue texts.
 
 use jsonschema::Validator;
+use runnel_model::pattern::Pattern;
 use runnel_model::value::{entries, excerpt, items, text};
 use serde_json::Value;
 
 use super::Edition;
 use super::conditions::{holds, is_truthy, trim};
-use crate::foreign::pattern::Pattern;
 
 pub(super) const INLINE_FLAG: &str = "(?i)";
 
@@ -88,7 +88,7 @@ impl Judge<'_> {
         let length = || self.output.encode_utf16().count() as f64;
         Ok(match text(&rule["type"]) {
             "contains" => rule["value"].as_str().is_some_and(|part| self.output.contains(part)),
-            "regex" => pattern(rule)?.is_found_in(self.output),
+            "regex" => pattern(rule)?.is_found_in(self.output).map_err(|error| error.to_string())?,
             "length" => {
                 rule["min"].as_f64().is_none_or(|min| length() >= min)
                     && rule["max"].as_f64().is_none_or(|max| length() <= max)

@@ -2,7 +2,7 @@ use runnel_model::value::{items, text};
 use runnel_model::{Document, NodeRef, reserved};
 use serde_json::{Map, Value, json};
 
-use super::{Edition, SCHEMAS};
+use super::{Edition, is_loop};
 use crate::foreign::chain::Chain;
 use crate::foreign::kind::{self, ANY, DESCRIPTION, FLAG, Field, Kind, LABEL, LIST, NAME, NUMBER, OBJECT, TEXT};
 use crate::foreign::{Gathered, Misfit, graph};
@@ -73,10 +73,6 @@ pub fn edition(document: &Document) -> Edition {
     if is_lenient { Edition::Current } else { Edition::Original }
 }
 
-fn is_loop(step: &Value) -> bool {
-    step["type"] == "loop"
-}
-
 /// The position of the step that a loop names as its body.
 pub fn named_body(steps: &[Value], step: &Value) -> Option<usize> {
     steps
@@ -94,7 +90,7 @@ pub fn draw(native: &Value) -> Document {
     let mut root = native.clone();
     let steps = kind::take_at(&mut root, "/steps", LIST).unwrap_or_default();
     let (steps, mut document) = (items(&steps), graph::begin(&START, &root, text(&native["id"])));
-    let is_original = SCHEMAS[..2].iter().any(|(_, schema)| schema.accepts(native));
+    let is_original = Edition::of(native) == Edition::Original;
     graph::set(&mut document, "start", "equality", if is_original { "strict" } else { "lenient" });
 
     let bodies: Vec<_> = steps.iter().map(|step| named_body(steps, step)).collect();

@@ -32,6 +32,17 @@ pub enum Edition {
     Current,
 }
 
+impl Edition {
+    /// The one that a file was written for.
+    pub fn of(native: &Value) -> Self {
+        if SCHEMAS[..2].iter().any(|(_, schema)| schema.accepts(native)) { Self::Original } else { Self::Current }
+    }
+}
+
+pub fn is_loop(step: &Value) -> bool {
+    step["type"] == "loop"
+}
+
 /// The oldest that accepts the file.
 pub fn schema_version(native: &Value) -> Option<&'static str> {
     SCHEMAS.iter().find(|(_, schema)| schema.accepts(native)).map(|(version, _)| *version)

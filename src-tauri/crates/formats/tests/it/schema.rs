@@ -1,7 +1,7 @@
 //! `schemas/flow.schema.json` against the files that it describes.
 
 use runnel_formats::Container;
-use runnel_formats::flowdrop::find_workflows;
+
 use serde_json::{Value, json};
 
 use crate::*;
@@ -16,7 +16,7 @@ fn violations(flow: &Value) -> Vec<String> {
 
 #[test]
 fn the_examples_and_the_converted_corpus_meet_it() {
-    let examples = find_workflows(&runnel_testkit::repository().join("examples")).unwrap();
+    let examples = runnel_testkit::example_workflows();
     assert!(!examples.is_empty());
     for path in examples.into_iter().chain(runnel_testkit::corpus_workflows().into_iter().flatten()) {
         assert_eq!(violations(converted(&open(&path), Container::Json).source().value()), [""; 0], "{path:?}");

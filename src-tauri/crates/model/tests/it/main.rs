@@ -4,6 +4,7 @@ mod forms;
 mod instances;
 mod lanes;
 mod parameters;
+mod patterns;
 mod ports;
 mod reserved;
 

@@ -1,5 +1,6 @@
 use runnel_model::LogLevel;
 
+use crate::support::allowance::Allowance;
 use crate::support::prelude::*;
 
 pub struct JsonToData;
@@ -34,6 +35,7 @@ impl Processor for JsonToData {
     fn prepare(&self, _: &Params) -> Executor {
         Executor::inline(|params, host| {
             let (text, tolerant) = (params.text("json").trim_start_matches('\u{feff}'), TOLERANT.read(params)?);
+            Allowance::new().json(text)?;
             let parsed = match (serde_json::from_str(text), text.split_once("```").filter(|_| tolerant)) {
                 (Err(_), Some((_, block))) => fenced(block).map(|data| (data, "fenced")),
                 (whole, _) => whole.map(|data| (data, "raw")).map_err(|error| error.to_string()),

@@ -3,6 +3,7 @@ use runnel_model::value::{entries, text};
 use serde_json::Map;
 
 use super::{delimited, xml};
+use crate::support::allowance::Allowance;
 use crate::support::prelude::*;
 
 pub struct MessageToData;
@@ -13,7 +14,9 @@ type Reader = fn(&str) -> Result<Result<Value, String>, NodeError>;
 const FORMAT: Choice<Reader> = Choice {
     key: "format",
     options: &[
-        ("json", |message| Ok(serde_json::from_str(message).map_err(|error| error.to_string()))),
+        ("json", |message| {
+            Allowance::new().json(message).map(|()| message.parse::<Value>().map_err(|error| error.to_string()))
+        }),
         ("csv", delimited::read),
         ("xml", |message| Ok(xml::read(message))),
         ("yaml", |message| Ok(runnel_formats::text::parse_yaml(message).map_err(|error| error.to_string()))),

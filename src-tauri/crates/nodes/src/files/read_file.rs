@@ -91,6 +91,12 @@ fn read(
             NodeError::new(format!("Line {line} is not valid JSON: {cause}.")).with_code("INVALID_JSON")
         })
     };
+    if let Content::Lines | Content::JsonLines = content {
+        Allowance::new().copies(&Value::Null, text.lines().count())?;
+    }
+    if let Content::Json | Content::JsonLines = content {
+        Allowance::new().json(&text)?;
+    }
     let value = match content {
         Content::Lines => text.lines().collect(),
         Content::Json => parse((&text, 1))?,

@@ -1,7 +1,8 @@
 //! A curl command, as documentation and browsers give it, read as an HTTP node's settings.
 
-use runnel_connectors::http::Url;
+use runnel_model::names::free_name;
 use serde_json::{Map, Value, json};
+use url::Url;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Curl {
@@ -139,7 +140,7 @@ impl Reader<'_> {
         let base = format!("{}_{purpose}", self.site).to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let is_taken =
             |name: &str| !(self.is_free)(name, value) || self.curl.secrets.iter().any(|(own, _)| own == name);
-        let name = crate::tables::rows::free_name(&base, is_taken);
+        let name = free_name(&base, is_taken);
         self.curl.secrets.push((name.clone(), value.map(str::to_owned)));
         format!("${{{{ secrets.{name} }}}}")
     }

@@ -3,6 +3,7 @@ use runnel_model::{Effect, Policy};
 use super::attempts::{self, MAX_ATTEMPTS, Sender};
 use super::paging::{self, DEFAULT_PAGES, PAGING, Paging};
 use super::request::{self, AUTH, BODY_TYPE, DEFAULT_MEGABYTES, MAX_MEGABYTES, METHOD, TIMEOUT};
+use crate::support::allowance::Allowance;
 use crate::support::prelude::*;
 use crate::support::schema::Property;
 
@@ -156,6 +157,9 @@ async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
     };
     let body = response.text().into_owned();
     let is_json = response.media_type().ends_with("json");
+    if is_json {
+        Allowance::new().json(&body)?;
+    }
     let json: Value = is_json.then(|| serde_json::from_str(&body).ok()).flatten().unwrap_or_default();
     let url = if params.text("url") == response.url.as_str() {
         params.shared("url")

@@ -52,7 +52,9 @@ pub async fn fetch_all(
     let mut last_page = 0..0;
     loop {
         let (response, number) = (sender.send(&request).await?, visited.len());
-        let page: Value = (response.text().parse())
+        let text = response.text();
+        Allowance::new().json(&text)?;
+        let page: Value = (text.parse())
             .map_err(|error| failure(format!("Page {number} is not JSON, so it has no items: {error}.")))?;
         let items = items(&page, params.text("items_path").trim(), number)?;
         if !items.is_empty() && all[last_page] == *items {

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use runnel_connectors::models::ToolCall;
 use runnel_formats::flowspec::{ENDS, FAIL, HUMAN_NEEDED, RERUN, SUCCESS, outcome_of, route};
+use runnel_model::names::free_name;
 use runnel_model::value::{entries, excerpt, text};
 use runnel_model::{Effect, LogLevel, ToolUse, lanes, reserved};
 
@@ -9,7 +10,6 @@ use super::dialogue::{self, Dialogue, Doer, Task, ask_model};
 use super::{Part, Remembering, Work, begun, merged, other, recall, section, shapes, take};
 use crate::support::prelude::*;
 use crate::support::values::to_text;
-use crate::tables::rows::free_name;
 
 /// `results`, and the `step`, `outcome`, `cause` and `directive` that came last.
 const STATE: &str = "flowspec";

@@ -35,6 +35,23 @@ impl Allowance {
         self.copies(value, times)
     }
 
+    /// For JSON text that is about to be parsed, when it can take 36 times its length. This counts only its values.
+    pub fn json(&mut self, text: &str) -> Result<(), NodeError> {
+        if text.len() < self.0 / size_of::<Value>() {
+            return Ok(());
+        }
+        let (mut bytes, mut is_quoted, mut values) = (text.bytes(), false, 0);
+        while let Some(byte) = bytes.next() {
+            match byte {
+                b'\\' => _ = bytes.next(),
+                b'"' => is_quoted = !is_quoted,
+                b',' | b'[' | b'{' if !is_quoted => values += 1,
+                _ => {}
+            }
+        }
+        self.spend(values * size_of::<Value>())
+    }
+
     fn walk(&mut self, value: &Value, times: usize, depth: usize) -> Result<(), NodeError> {
         self.spend((size_of::<Value>() + value.as_str().map_or(0, str::len)).saturating_mul(times))?;
         match value {

@@ -12,6 +12,8 @@ use crate::support::allowance::Allowance;
 /// Later ones win a tie, since a comma is the likeliest to be part of a cell.
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
 const SAMPLED_LINES: usize = 200;
+/// Of one line. A spreadsheet has 16,384 columns.
+const MOST_CELLS: usize = 100_000;
 
 pub(super) fn lines(text: &str, chosen: Option<u8>) -> Result<(Vec<Line<'_>>, u8), NodeError> {
     refuse_other_formats(text)?;
@@ -19,13 +21,16 @@ pub(super) fn lines(text: &str, chosen: Option<u8>) -> Result<(Vec<Line<'_>>, u8
     let split = |separator| {
         Splitter { text, separator, at: 0, number: 1 }
             .skip(usize::from(declared.is_some()))
-            .filter(|line| line.extent() > 0)
+            .filter(|line| line.extent() > 0 || line.cells.len() > MOST_CELLS)
     };
     let likeliest =
         || SEPARATORS.into_iter().filter_map(|each| Some((fit(split(each))?, each))).max_by_key(|fit| fit.0);
     let separator = chosen.or(declared).or_else(|| Some(likeliest()?.1)).unwrap_or(b',');
     let mut allowance = Allowance::new();
-    let paid = |line: Line<'_>| allowance.spend(size_of::<Line<'_>>() + size_of_val(&line.cells[..]));
+    let paid = |line: Line<'_>| match line.cells.len() {
+        ..=MOST_CELLS => allowance.spend(size_of::<Line<'_>>() + size_of_val(&line.cells[..])),
+        _ => Err(unreadable(format!("Line {} has more than {MOST_CELLS} cells.", line.number))),
+    };
     split(separator).try_for_each(paid)?;
     Ok((split(separator).collect(), separator))
 }
@@ -85,6 +90,9 @@ impl<'a> Iterator for Splitter<'a> {
                 bare.into()
             });
             line.cells.push(unguarded(cell));
+            if line.cells.len() > MOST_CELLS {
+                self.at = bytes.len();
+            }
             if bytes.get(self.at) != Some(&self.separator) {
                 break;
             }

@@ -20,7 +20,15 @@ fn damaged(cause: impl Display) -> NodeError {
     unreadable(format!("It cannot be opened as a workbook; it may be damaged or have a password ({cause})."))
 }
 
+/// Its texts are all held in memory before the first cell is read.
+fn refuse_if_it_unpacks_too_large(bytes: &[u8]) -> Result<(), NodeError> {
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(()) };
+    let largest = (0..archive.len()).filter_map(|part| Some(archive.by_index_raw(part).ok()?.size())).max();
+    Allowance::new().spend(largest.unwrap_or_default().try_into().unwrap_or(usize::MAX))
+}
+
 pub(super) fn lines(bytes: &[u8], sheet: Option<&str>, remarks: &mut Remarks) -> Result<Vec<Line<'static>>, NodeError> {
+    refuse_if_it_unpacks_too_large(bytes)?;
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(damaged)?;
     let sheets: Vec<_> =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect();

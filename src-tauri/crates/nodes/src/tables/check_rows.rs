@@ -1,4 +1,5 @@
 use runnel_model::constraints::Constraints;
+use runnel_model::pattern::Pattern;
 use runnel_model::value::{excerpt, text};
 
 use super::rows::{self, Rejects, Rows, is_blank};
@@ -76,7 +77,8 @@ fn check(params: &Params, validator: Option<&jsonschema::Validator>) -> Result<O
                 column => format!("{}.", error.masked_with(column)),
             }
         });
-        let faults: Vec<_> = rules.iter().filter_map(|rule| rule.fault(&row[rule.column])).chain(beyond).collect();
+        let faults = rules.iter().filter_map(|rule| rule.fault(&row[rule.column]).transpose());
+        let faults: Vec<_> = faults.chain(beyond.map(Ok)).collect::<Result<_, _>>()?;
         if faults.is_empty() { passed.push(row.clone()) } else { rejects.add(row, faults.join(" ")) }
     }
     Ok(rows::with_count(passed).with("rejects", rejects.rows))
@@ -90,7 +92,7 @@ struct Rule<'a> {
     typed: Constraints,
     /// For the cell as text.
     spelled: Constraints,
-    pattern: Option<(&'a str, regress::Regex)>,
+    pattern: Option<(&'a str, Pattern)>,
 }
 
 impl<'a> Rule<'a> {
@@ -104,11 +106,11 @@ impl<'a> Rule<'a> {
             blank if is_blank(blank) => None,
             listed => Some(to_text(listed).split(',').map(|item| item.trim().to_owned()).collect()),
         };
-        let compile =
-            |source: &'a str| match regress::Regex::new(source).and(regress::Regex::new(&format!("^(?:{source})$"))) {
-                Ok(regex) => Ok((source, regex)),
-                Err(error) => Err(NodeError::new(format!("The pattern {source} is not valid: {error}."))),
-            };
+        let compile = |source: &'a str| match Pattern::new(source, "").and(Pattern::new(&format!("^(?:{source})$"), ""))
+        {
+            Ok(regex) => Ok((source, regex)),
+            Err(error) => Err(NodeError::new(format!("The pattern {} is not valid: {error}.", excerpt(source)))),
+        };
         Ok(Self {
             column: rows.column(&written["column"])?,
             is_required: written["required"] != false,
@@ -119,20 +121,22 @@ impl<'a> Rule<'a> {
         })
     }
 
-    fn fault(&self, cell: &Value) -> Option<String> {
+    fn fault(&self, cell: &Value) -> Result<Option<String>, NodeError> {
         let column = self.column;
         if is_blank(cell) {
-            return self.is_required.then(|| format!("{column} is empty."));
+            return Ok(self.is_required.then(|| format!("{column} is empty.")));
         }
         let number = numeric(cell).filter(|_| self.wants_number).map(from_float);
         let spelling = Value::from(to_text(cell));
         let mut violations =
             self.typed.check(number.as_ref().unwrap_or(cell)).into_iter().chain(self.spelled.check(&spelling));
+        let fits =
+            |pattern: &Pattern| pattern.is_found_in(text(&spelling)).map_err(|error| NodeError::new(error.to_string()));
         let wanted = match (violations.next(), &self.pattern) {
             (Some(violation), _) => violation.message.split(", but is ").next().unwrap_or_default().to_owned(),
-            (None, Some((source, regex))) if regex.find(text(&spelling)).is_none() => format!("must match {source}"),
-            _ => return None,
+            (None, Some((source, pattern))) if !fits(pattern)? => format!("must match {source}"),
+            _ => return Ok(None),
         };
-        Some(format!("{column} {wanted}, but is {}.", excerpt(&cell.to_string())))
+        Ok(Some(format!("{column} {wanted}, but is {}.", excerpt(&cell.to_string()))))
     }
 }

@@ -1,6 +1,7 @@
 //! The columns that a table node will give, as far as its settings tell, so that a form can offer them before any run.
 
 use runnel_model::Params;
+use runnel_model::names::free_name;
 use runnel_model::value::text;
 
 use super::{group_rows, rows};
@@ -14,7 +15,7 @@ pub fn columns_after(
 ) -> Vec<String> {
     let listed = |key| settings.list(key).iter().map(|name| text(name).to_owned());
     let with = |mut columns: Vec<String>, added: Vec<String>| {
-        added.iter().for_each(|name| columns.push(rows::free_name(name, |name| columns.iter().any(|own| own == name))));
+        added.iter().for_each(|name| columns.push(free_name(name, |name| columns.iter().any(|own| own == name))));
         columns
     };
     match (processor.trim_start_matches("runnel:"), port) {

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use runnel_model::LogLevel;
+use runnel_model::names::free_name;
 
 use super::rows::{self, Rows};
 use crate::support::allowance::Allowance;
@@ -109,7 +110,7 @@ fn added_columns<'a>(left: Rows<'a>, right: Rows<'a>, keys: &[&str]) -> Vec<(&'a
     let (own, theirs) = (left.names(), right.names());
     let name = |column: &'a str| {
         let is_taken = |name: &str| own.contains(name) || name != column && theirs.contains(name);
-        (column, rows::free_name(column, is_taken))
+        (column, free_name(column, is_taken))
     };
     theirs.iter().copied().filter(|column| !keys.contains(column)).map(name).collect()
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
+use runnel_model::names::free_name;
 use runnel_model::value::{entries, excerpt, kind, nearest, text};
 
 use crate::support::prelude::*;
@@ -49,12 +50,6 @@ pub fn is_blank(cell: &Value) -> bool {
 pub fn key<'a>(row: &'a Value, columns: &[&str], ignores_case: bool) -> Vec<Cow<'a, str>> {
     let cell = |column: &&str| to_text(&row[column]);
     columns.iter().map(cell).map(|text| if ignores_case { text.trim().to_lowercase().into() } else { text }).collect()
-}
-
-/// The name itself, or with the first number that is not `taken`.
-pub fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{name}_{number}"));
-    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 #[derive(Clone, Copy)]

@@ -170,6 +170,17 @@ fn what_is_no_table_is_refused_with_the_cause() {
 }
 
 #[test]
+fn a_workbook_that_would_unpack_to_gigabytes_is_refused_unopened() {
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().write_column(0, 0, ["name", "Ann"]).unwrap();
+    let mut bytes = workbook.save_to_buffer().unwrap();
+    assert!(try_read(&bytes, json!({})).is_ok());
+    let listing = bytes.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
+    bytes[listing + 24..][..4].copy_from_slice(&3_000_000_000_u32.to_le_bytes());
+    assert_eq!(try_read(&bytes, json!({})).unwrap_err().code, "RESULT_TOO_LARGE");
+}
+
+#[test]
 fn no_written_cell_is_a_formula_and_each_reads_back_as_it_was() {
     let cells = json!(["=1+1", "+x", "-2+3", "@SUM(A1)", "'=quoted", "plain"]);
     let rows: Value =

@@ -9,11 +9,11 @@ use serde_json::json;
 use specta::Type;
 
 use super::{NodeTypeDraft, Provenance, ReservedDraft, unfit};
+use crate::files::{LONGEST_ID, is_well_formed_id};
 use crate::workflows::views::{FormItem, LaneView, Look, NodeView};
 use crate::workflows::{canvas, forms, looks};
 use crate::{Error, Service};
 
-const LONGEST_ID: usize = 64;
 const PREVIEW_ID: &str = "preview";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -145,8 +145,7 @@ fn built_from(draft: &NodeTypeDraft, catalog: &Catalog, built_in: &Catalog) -> R
     let id = &draft.id;
     let base = if draft.is_new { first_preset(built_in, &draft.processor)? } else { known(catalog, id)?.clone() };
     let (node_type, form_faults) = draft.laid_over(base, catalog);
-    let is_well_formed =
-        (1..=LONGEST_ID).contains(&id.len()) && id.bytes().all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    let is_well_formed = !id.is_empty() && is_well_formed_id(id);
     let checks = [
         (node_type.label.is_empty(), "It needs a name.".to_owned()),
         (

@@ -15,7 +15,7 @@ use crate::{Error, Result, Service};
 
 const TRUSTED_PUBLISHERS: &str = "trusted_publishers";
 
-const LONGEST_ID: usize = 64;
+pub(crate) const LONGEST_ID: usize = 64;
 
 /// What the user said about a publisher that is not trusted yet.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -9,15 +9,12 @@ use super::{WorkflowError, canvas, looks};
 use crate::{Error, Service};
 
 const NEW_NAME: &str = "Untitled workflow";
-/// Leaves room for a suffix within STORE-9's 64 characters.
-const LONGEST_STEM: usize = 56;
+
 const MOST_SKETCHED: usize = 80;
 
 /// Lower-case letters, digits and underscores, as an id must be (STORE-3).
 pub(super) fn slug(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let mut slug = words.collect::<Vec<_>>().join("_").to_ascii_lowercase();
-    slug.truncate(LONGEST_STEM);
+    let slug = runnel_model::names::slug(text, "_");
     if slug.is_empty() { "workflow".to_owned() } else { slug }
 }
 

@@ -4,6 +4,7 @@
 use runnel_editor::EditError;
 use runnel_model::value::{MAX_DEPTH, is_deeper_than};
 use runnel_model::{Catalog, Direction, Document, Role, reserved};
+use runnel_runtime::now;
 use runnel_store::library::pins::{self, Pin};
 use serde_json::{Map, Value};
 
@@ -13,10 +14,6 @@ use crate::{Error, Seeds, Service};
 /// What a run's seeds name as their source when they are pins.
 pub(crate) const SOURCE: &str = "pins";
 const LARGEST_EDITABLE: usize = 256 * 1024;
-
-fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
-}
 
 /// The node's type, if an output of its own can stand for running it.
 pub(super) fn pinnable<'a>(document: &'a Document, catalog: &Catalog, node_id: &str) -> Result<&'a str, WorkflowError> {

@@ -58,7 +58,8 @@ fn section(source: &str, page: &Page, heading: &Heading, prefixes: &[&str]) -> O
         .filter(|_| heading.level >= 2 && mode(words).is_none())?;
     let (number, description) = numbered(rest)?;
     let number_start = heading.words.end - rest.len();
-    let following = page.headings.iter().find(|other| other.start > heading.start && other.level <= heading.level);
+    let later = &page.headings[page.headings.partition_point(|other| other.start <= heading.start)..];
+    let following = later.iter().find(|other| other.level <= heading.level);
     let end =
         heading.start + source[heading.start..following.map_or(source.len(), |other| other.start)].trim_end().len();
     let body_start = lines(source, heading.next.min(end)..end)

@@ -1,6 +1,6 @@
 use runnel_formats::aios::SCHEMA;
-use runnel_formats::foreign::pattern::Pattern;
 use runnel_model::Effect;
+use runnel_model::pattern::Pattern;
 use runnel_model::value::{excerpt, text};
 
 use super::super::dialogue::Dialogue;
@@ -88,7 +88,8 @@ async fn run(params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
         .await
         .map_err(|error| NodeError { details: error.details, ..failed(error.message) })?;
     let printed = ran.get("stdout").cloned().unwrap_or_default();
-    if !expected.is_found_in(text(&printed)) && !expected.is_found_in(text(&printed).trim_end()) {
+    let is_in = |printed| expected.is_found_in(printed).map_err(|error| NodeError::new(error.to_string()));
+    if !is_in(text(&printed))? && !is_in(text(&printed).trim_end())? {
         return Err(failed(format!(
             "the command printed \"{}\", which does not match {}.",
             excerpt(text(&printed).trim_end()),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use runnel_formats::Format;
 use runnel_formats::foreign::ForeignFile;
-use runnel_formats::workrail::{Edition, SCHEMAS, criteria, schema_version};
+use runnel_formats::workrail::{Edition, SCHEMAS, criteria};
 use runnel_model::value::{excerpt, items, nearest, text};
 use runnel_model::{Catalog, Diagnostic};
 use serde_json::{Map, Value, json};
@@ -28,10 +28,6 @@ pub struct Collection(Vec<(PathBuf, ForeignFile)>);
 
 fn id_of(file: &ForeignFile) -> &str {
     text(&file.native()["id"])
-}
-
-fn edition(workflow: &Value) -> Edition {
-    if matches!(schema_version(workflow), Some("0.0.1" | "0.1.0")) { Edition::Original } else { Edition::Current }
 }
 
 fn picked(from: &Value, keys: &[&str]) -> Value {
@@ -87,14 +83,14 @@ impl Collection {
         let mut found = picked(workflow, &keys);
         found["totalSteps"] = items(&workflow["steps"]).len().into();
         if with_first_step {
-            found["firstStep"] = json!(next::first_due(workflow, &|_| false, &json!({}), edition(workflow)));
+            found["firstStep"] = json!(next::first_due(workflow, &|_| false, &json!({}), Edition::of(workflow)));
         }
         Ok(found)
     }
 
     pub fn next(&self, id: &str, completed: &[Value], context: Map<String, Value>) -> Result<Value> {
         let workflow = self.find(id)?;
-        next::next(workflow, completed, context, edition(workflow)).map_err(Error::WorkRail)
+        next::next(workflow, completed, context, Edition::of(workflow)).map_err(Error::WorkRail)
     }
 
     /// The verdict only advises. A rule's condition sees an empty context, since the tool takes none.
@@ -106,7 +102,7 @@ impl Collection {
         let checks = criteria::with_flags_lifted(
             &steps.find(|step| step["id"] == step_id).ok_or_else(missing)?["validationCriteria"],
         );
-        let issues = criteria::issues(&checks, output, &json!({}), edition(workflow)).map_err(Error::WorkRail)?;
+        let issues = criteria::issues(&checks, output, &json!({}), Edition::of(workflow)).map_err(Error::WorkRail)?;
         let advice = ["Change the output so that it meets each rule, and check it again."];
         let suggestions = advice.into_iter().chain(criteria::composed_messages(&checks)).filter(|_| !issues.is_empty());
         Ok(json!({"valid": issues.is_empty(), "issues": issues, "suggestions": suggestions.collect::<Value>()}))

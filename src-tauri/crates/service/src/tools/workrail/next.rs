@@ -2,7 +2,7 @@
 //! travels in the context, so a request that is sent again gets the same answer.
 
 use runnel_formats::workrail::conditions::holds;
-use runnel_formats::workrail::{Edition, LOOP_CONTROL, MOST_ROUNDS, prompt};
+use runnel_formats::workrail::{Edition, LOOP_CONTROL, MOST_ROUNDS, is_loop, prompt};
 use runnel_model::value::{items, kind, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -29,10 +29,6 @@ struct LoopState {
     /// The step that was handed out last.
     current: Option<String>,
     is_over: bool,
-}
-
-fn is_loop(step: &Value) -> bool {
-    step["type"] == "loop"
 }
 
 /// Of the main line, which a step leaves when a loop names it as its body.

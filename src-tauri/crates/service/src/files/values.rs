@@ -1,0 +1,35 @@
+//! Files that hold a run's inputs or answers.
+
+use std::path::Path;
+
+use runnel_formats::text::Source;
+use runnel_formats::{Cause, Format, ReadError};
+use runnel_model::Document;
+use serde_json::{Map, Value};
+
+/// A file that holds one object, such as a run's inputs.
+pub fn read_object(path: &Path) -> Result<Map<String, Value>, ReadError> {
+    read_as(path, "an object", |source| source.value().as_object().cloned())
+}
+
+/// As `read_object`, for a run of `document`. Where those are evidence, no number in them is rounded.
+pub fn read_inputs(path: &Path, document: &Document) -> Result<Map<String, Value>, ReadError> {
+    match document.nodes().filter_map(|node| node.node_type_id()).any(|id| Format::of_node_type(id) == Format::Ixo) {
+        true => read_as(path, "an object", |source| source.exact_value().as_object().cloned()),
+        false => read_object(path),
+    }
+}
+
+/// A file that holds one list, such as a run's answers. A number that would be rounded is text.
+pub fn read_list(path: &Path) -> Result<Vec<Value>, ReadError> {
+    read_as(path, "a list", |source| source.exact_value().as_array().cloned())
+}
+
+fn read_as<T>(path: &Path, wanted: &str, take: fn(&Source) -> Option<T>) -> Result<T, ReadError> {
+    let source = Source::read(path)?;
+    take(&source).ok_or_else(|| {
+        let cause =
+            Cause::Shape(format!("it must hold {wanted}, but holds {}", runnel_model::value::kind(source.value())));
+        ReadError { cause, path: Some(path.to_owned()), line: None }
+    })
+}
