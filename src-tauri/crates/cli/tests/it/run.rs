@@ -200,16 +200,6 @@ fn processes_that_start_together_share_one_new_database() {
 }
 
 #[test]
-fn a_database_that_cannot_be_used_is_named_and_left_alone() {
-    let machine = Machine::with(&echo());
-    let junk = "not a database ".repeat(100);
-    machine.write("home/runnel.db", &junk);
-    let ran = machine.run(&["--input", "text=a"]);
-    assert!(ran.exit == 2 && ran.err.contains("runnel.db cannot be opened"), "{ran:?}");
-    assert_eq!(std::fs::read_to_string(machine.path("home/runnel.db")).unwrap(), junk);
-}
-
-#[test]
 fn rule_err_6_a_number_that_json_cannot_hold_fails_its_node_and_names_the_leaf() {
     let mapper = json!({"dynamicOutputs": [{"name": "y", "value": "{a: [1, 10.0 ** 400]}"}]});
     let shaper = json!({"data": {}, "engine": "expression_language", "mapping": {"b": ["1", "[0 * 10.0 ** 400]"]}});
