@@ -1,7 +1,7 @@
-//! What an earlier release stored must open whole. Its database is a fixture that is never written again; a release
-//! that changes a stored format adds one of its own.
+//! What an earlier release stored must open whole. A fixture is never written again; a release that changes a stored
+//! format adds one of its own.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Machine, id};
 
@@ -9,12 +9,12 @@ use crate::support::{Machine, id};
 /// that waits for its second answer.
 pub fn with_first_database() -> Machine {
     let machine = Machine::new();
-    machine.write("home/runnel.db", include_bytes!("../fixtures/release-0.1.0.db"));
+    machine.write("home/runnel.db", include_bytes!("../fixtures/first-tables.db"));
     machine
 }
 
 #[test]
-fn a_finished_run_of_0_1_0_reads_back() {
+fn a_finished_run_in_the_first_tables_reads_back() {
     let machine = with_first_database();
     let run = machine.show(&machine.runs()[1]);
     assert_eq!(json!([run["status"], run["outputs"]]), json!(["completed", {"reply": "An engineer is on it."}]));
@@ -23,16 +23,66 @@ fn a_finished_run_of_0_1_0_reads_back() {
 }
 
 #[test]
-fn a_paused_run_of_0_1_0_resumes() {
+fn a_paused_run_in_the_first_tables_resumes() {
     let machine = with_first_database();
     let result = machine.resume(id(&machine.runs()[0]), json!([false])).json();
     assert_eq!(result["outputs"]["decisions"], r#"["Train to Leeds: approved","Team lunch: rejected"]"#);
 }
 
 #[test]
-fn a_workflow_saved_by_0_1_0_can_be_called() {
+fn a_workflow_saved_in_the_first_tables_can_be_called() {
     let call = runnel_testkit::Flow::new().node("sub", "flowdrop_workflow_executor_flowdrop_workflow_hello", json!({}));
     let machine = with_first_database();
     machine.write("w.flow.json", call.output("greeting", "sub:greeting").json().to_string());
     assert_eq!(machine.run(&[]).json()["outputs"]["greeting"], "Hello, world!");
+}
+
+const DECISIONS: &str = r#"["Train to Leeds: approved","Team lunch: rejected"]"#;
+
+/// With that release's files to hand, and its database in the data folder.
+fn with_0_1_0() -> Machine {
+    let machine = Machine::new();
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/release-0.1.0");
+    for file in fixtures.read_dir().unwrap().map(Result::unwrap) {
+        let name = file.file_name().into_string().unwrap().replace("runnel.db", "home/runnel.db");
+        machine.write(&name, std::fs::read(file.path()).unwrap());
+    }
+    machine
+}
+
+fn run_of(machine: &Machine, workflow: &str, status: &str) -> Value {
+    machine.runs().into_iter().find(|run| run["workflow_id"] == workflow && run["status"] == status).unwrap()
+}
+
+#[test]
+fn the_runs_that_0_1_0_left_paused_in_a_loop_a_called_workflow_and_a_workrail_file_resume() {
+    let machine = with_0_1_0();
+    let resumed =
+        |workflow, answer: Value| machine.resume(id(&run_of(&machine, workflow, "paused")), json!([answer])).json();
+    assert_eq!(resumed("approve_expenses", json!(false))["outputs"]["decisions"], DECISIONS);
+    assert_eq!(resumed("caller", json!(false))["outputs"]["decisions"], DECISIONS);
+    let outputs = json!({"describe": "The queue stood still.", "summary": "A full disk."});
+    assert_eq!(resumed("incident_review", json!("A full disk."))["outputs"]["outputs"], outputs);
+}
+
+#[test]
+fn the_history_library_grants_tokens_and_sessions_of_0_1_0_are_there() {
+    let machine = with_0_1_0();
+    assert_eq!(machine.show(&run_of(&machine, "approve_expenses", "completed"))["outputs"]["decisions"], DECISIONS);
+    let grants = machine.runnel(&["grants"]).out;
+    assert!(grants.contains("hello") && grants.contains("GREETING"), "{grants}");
+    assert!(machine.runnel(&["tokens"]).out.contains("reader"));
+    let turn = machine.runnel(&["run", "chat.flow.json", "--session", "kept", "--message", "Again", "--json"]).json();
+    assert_eq!(turn["outputs"]["history"][0]["content"], "Remember me", "{turn}");
+}
+
+#[test]
+fn the_files_of_0_1_0_run_and_its_test_passes() {
+    let machine = with_0_1_0();
+    std::fs::remove_dir_all(machine.path("home")).unwrap();
+    assert_eq!(machine.runnel(&["run", "router.yml"]).out, "Accounts will look at it today.\n");
+    let restored = machine.runnel(&["run", "ask.flow.json", "--snapshot", "ask.snapshot.json", "--json"]);
+    assert_eq!(restored.json()["waiting"][0]["message"], "Go?", "{restored:?}");
+    assert_eq!(machine.runnel(&["test", "expenses.both-answers.test.json", "--json"]).json()["status"], "passed");
+    assert_eq!(machine.runnel(&["import", "hello.bundle.json", "--trust"]).out, "hello\n");
 }
