@@ -345,7 +345,8 @@ impl Writer {
             else {
                 return (None, format!("{opening}{id}: {description}{}", set_off()));
             };
-            let joint = if number.end == words.start && !description.is_empty() { ": " } else { "" };
+            let is_new = !description.is_empty() && self.text[words.clone()] != *description;
+            let joint = if number.end == words.start && is_new { ": " } else { "" };
             let mut changes = vec![(number, id.to_owned()), (words, format!("{joint}{description}"))];
             changes.extend(
                 (!is_untouched(*node))

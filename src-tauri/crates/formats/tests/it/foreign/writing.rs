@@ -18,6 +18,15 @@ fn every_file_is_written_back_byte_for_byte() {
 }
 
 #[test]
+fn a_heading_whose_words_touch_its_number_is_written_back_as_it_is() {
+    for heading in ["Step 1) Look", "Step 1—Look", "Step 1~Look"] {
+        let task = format!("# Task\n\n### {heading}\n");
+        let file = read(task.as_bytes(), "a.md".as_ref());
+        assert_eq!(String::from_utf8(file.rewritten(file.document()).unwrap()).unwrap(), task);
+    }
+}
+
+#[test]
 fn changing_one_title_changes_one_line() {
     for (path, file) in every_file() {
         let mut renamed = file.document().clone();

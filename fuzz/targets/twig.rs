@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|source: &str| runnel_fuzz::evaluate(runnel_expr::Engine::Twig, source));
