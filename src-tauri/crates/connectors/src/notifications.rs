@@ -27,7 +27,7 @@ const APPLE_SCRIPT: &str = "on run texts\ndisplay notification (item 2 of texts)
 /// The texts come in variables, since PowerShell reads its arguments as code.
 const POWERSHELL_SCRIPT: &str = "Add-Type -AssemblyName System.Windows.Forms, System.Drawing; \
     $icon = New-Object Windows.Forms.NotifyIcon -Property @{Icon = [Drawing.SystemIcons]::Information; Visible = $true}; \
-    $icon.ShowBalloonTip(5000, $env:NOTICE_TITLE, $env:NOTICE_BODY + ' ', 'None'); Start-Sleep 3; $icon.Dispose()";
+    $icon.ShowBalloonTip(5000, $env:notice_title, $env:notice_body + ' ', 'None'); Start-Sleep 3; $icon.Dispose()";
 
 fn through_system_program(title: &str, body: &str) -> Result<(), String> {
     let program = match std::env::consts::OS {
@@ -40,7 +40,7 @@ fn through_system_program(title: &str, body: &str) -> Result<(), String> {
         "osascript" => command.args(["-e", APPLE_SCRIPT, "--", title, body]),
         "powershell" => command
             .args(["-NoProfile", "-NonInteractive", "-Command", POWERSHELL_SCRIPT])
-            .envs([("NOTICE_TITLE", title), ("NOTICE_BODY", body)]),
+            .envs([("notice_title", title), ("notice_body", body)]),
         // It also reads backslashes as escapes.
         _ => command.args(["--app-name", "Runnel", "--", title, &as_body(body).replace('\\', "\\\\")]),
     };

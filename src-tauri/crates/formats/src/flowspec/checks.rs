@@ -41,6 +41,8 @@ pub fn check(native: &Value) -> Vec<Fault> {
                 _ => "the run ends there",
             };
             let ids = steps.iter().map(|step| text(&step["stepId"])).filter(|id| !id.is_empty());
+            // A step that leads to "end" does not mean itself, be it called "send".
+            let ids = ids.filter(|id| object["stepId"] != *id);
             let hint = nearest(name, ids).map(|near| format!(" Did you mean the step \"{near}\"?")).unwrap_or_default();
             let fault = format!("is \"{}\", which is no step, so {effect}.{hint}", excerpt(name));
             warn("FLOWSPEC_DIRECTIVE", pointer_to(&format!("{at}/{transitions}"), outcome), &fault);

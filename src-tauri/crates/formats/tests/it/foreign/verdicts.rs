@@ -163,3 +163,16 @@ fn a_fault_in_a_choice_of_shapes_is_told_of_the_shape_that_was_meant() {
     );
     assert!(said("/steps/1/runCondition", json!({"var": "a", "equal": 1})).ends_with(r#"Did you mean "equals"?"#));
 }
+
+#[test]
+fn a_directive_is_taken_for_a_misspelt_step_but_not_for_its_own() {
+    let hints = |from: &str| {
+        let step = |id: &str| json!({"stepId": id, "transitions": if id == from { json!({"success": "end"}) } else { json!({}) }});
+        let file = json!({"workflowTitle": "T", "steps": [step("write"), step("send")]});
+        read(file.to_string().as_bytes(), "a.json".as_ref())
+            .check()
+            .iter()
+            .any(|found| found.message.contains("Did you mean"))
+    };
+    assert!(hints("write") && !hints("send"));
+}
