@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use runnel_model::QuestionKind;
 use runnel_model::value::excerpt;
+use runnel_model::{Direction, QuestionKind};
 use runnel_store::runs::{self, Signal};
 use serde_json::{Map, Value, json};
 
 use super::Offer;
-use super::schemas::{self, MESSAGE, SESSION};
+use super::schemas::{self, SESSION};
 use crate::api::ApiError;
 use crate::sessions::SessionChoice;
 use crate::{Error, Launch, OpenQuestion, Result, RunStatus, RunSummary, Service};
@@ -21,13 +21,18 @@ impl Service {
     /// Gives the run's id. A file that an argument names is not granted.
     pub fn call_offer(&self, offer: Offer, mut inputs: Map<String, Value>) -> Result<String> {
         let (mut message, mut session) = (None, None);
-        if schemas::takes_turn(offer.document(), &self.catalog_of_offer(&offer)?) {
-            let mut take = |key| match inputs.shift_remove(key) {
-                None | Some(Value::Null) => Ok(None),
-                Some(Value::String(text)) => Ok(Some(text)),
-                Some(_) => Err(ApiError::Field(key, "text")),
+        if let Some(name) = schemas::turn(offer.document(), &self.catalog_of_offer(&offer)?) {
+            let is_declared = offer.document().manifest(Direction::Input).any(|entry| entry.name() == name);
+            // A declared one stays among the inputs, whose check has its own words for what is wrong with it.
+            let said = if is_declared { inputs.get(name).cloned() } else { inputs.shift_remove(name) };
+            message = said.as_ref().and_then(Value::as_str).map(str::to_owned);
+            if message.is_none() && !is_declared {
+                return Err(ApiError::Field("message", "text").into());
+            }
+            session = match inputs.shift_remove(SESSION).unwrap_or_default() {
+                Value::Null => None,
+                id => Some(id.as_str().ok_or(ApiError::Field(SESSION, "text"))?.to_owned()),
             };
-            (message, session) = (Some(take(MESSAGE)?.ok_or(ApiError::Field(MESSAGE, "text"))?), take(SESSION)?);
         }
         let workflow_id = offer.launch.library_id.as_deref().unwrap_or(offer.document().id());
         if let Some(id) = &session

@@ -142,6 +142,7 @@ impl Service {
     pub fn describe_offer(&self, offer: &Offer) -> Result<Description> {
         let (document, catalog) = (offer.document(), self.catalog_of_offer(offer)?);
         crate::Error::unless_valid(crate::foreign::check(document, &catalog))?;
+        let document = &runnel_formats::foreign::runnable(document.clone());
         let title = crate::workflows::display_name(document).to_owned();
         let description = match document.description().trim() {
             "" => format!("Runs the workflow \"{title}\"."),

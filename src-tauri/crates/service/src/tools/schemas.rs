@@ -8,17 +8,18 @@ use serde_json::{Map, Value, json};
 use crate::runs::gathering::Gathering;
 use crate::sessions::chat_inputs;
 
-pub(super) const MESSAGE: &str = "message";
+const MESSAGE: &str = "message";
 pub(super) const SESSION: &str = "session_id";
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 
-/// Whether it is called with a chat turn. One that declares its chat input is called by its declared inputs.
-pub(super) fn takes_turn(document: &Document, catalog: &Catalog) -> bool {
-    let chats = chat_inputs(document, catalog);
-    let mut declared = document.manifest(Direction::Input);
-    !chats.is_empty()
-        && !declared.any(|entry| [MESSAGE, SESSION].contains(&entry.name()) || chats.contains(&entry.node_id()))
+/// The argument that is a chat turn: the declared input that goes to a chat input, or else `message`.
+pub(super) fn turn<'a>(document: &'a Document, catalog: &Catalog) -> Option<&'a str> {
+    let (chats, declared) = (chat_inputs(document, catalog), document.manifest(Direction::Input));
+    let is_free = |name| declared.clone().all(|entry| entry.name() != name);
+    let bound = declared.clone().find(|entry| entry.port() == MESSAGE && chats.contains(&entry.node_id()));
+    let name = bound.map(|entry| entry.name()).or(is_free(MESSAGE).then_some(MESSAGE));
+    name.filter(|_| !chats.is_empty() && is_free(SESSION))
 }
 
 pub(super) fn inputs(document: &Document, catalog: &Catalog) -> Value {
@@ -31,15 +32,20 @@ pub(super) fn inputs(document: &Document, catalog: &Catalog) -> Value {
             continue;
         }
         let mut schema = portable(&input.schema);
-        input.annotations.into_iter().for_each(|(keyword, value)| schema[keyword] = value);
+        // A title is mostly the port's, and says less than the input's name.
+        let annotations = input.annotations.into_iter().filter(|(keyword, _)| keyword != "title");
+        annotations.for_each(|(keyword, value)| schema[keyword] = value);
         required.extend(input.required.then(|| input.name.as_str().into()));
         properties.insert(input.name, schema);
     }
-    if takes_turn(document, catalog) {
+    if let Some(name) = turn(document, catalog) {
         let session = "That of an earlier result, to go on with its conversation. Leave it out to begin a new one.";
-        properties.insert(MESSAGE.to_owned(), json!({"type": "string", "description": "What to say to the workflow."}));
+        if !properties.contains_key(name) {
+            properties
+                .insert(name.to_owned(), json!({"type": "string", "description": "What to say to the workflow."}));
+            required.push(name.into());
+        }
         properties.insert(SESSION.to_owned(), json!({"type": "string", "description": session}));
-        required.push(MESSAGE.into());
     }
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }

@@ -51,6 +51,20 @@ fn every_example_and_real_workflow_has_a_name_and_schemas_that_clients_take() {
 }
 
 #[test]
+fn a_file_of_another_format_tells_what_it_takes() {
+    let (machine, examples) = (Machine::new(), runnel_testkit::repository().join("examples/formats"));
+    let client = Client::of(&machine, &[examples.to_str().unwrap()]);
+    let saved = examples.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let is_of_ixo = |path: &std::path::PathBuf| {
+        path.to_string_lossy().contains(".ixo.") && path.to_string_lossy().ends_with(".test.json")
+    };
+    let test: Value = std::fs::read_to_string(saved.filter(is_of_ixo).min().unwrap()).unwrap().parse().unwrap();
+    let schema = &client.tool("translation_fee")["inputSchema"];
+    assert!(schema["properties"] != json!({}) && jsonschema::is_valid(schema, &test["inputs"]), "{schema}");
+    assert!(client.call("translation_fee", test["inputs"].clone())["run_id"].is_string());
+}
+
+#[test]
 fn a_file_takes_a_saved_workflows_place_but_never_that_of_another_tool() {
     let machine = offering(&echo().set("name", json!("From the file")));
     save(&machine, &echo());
@@ -106,6 +120,13 @@ fn a_chat_goes_on_in_its_session_and_no_other() {
     assert_eq!(json!([second["session_id"], second["replies"]]), json!([first["session_id"], ["two"]]));
     assert_ne!(client.call("test", json!({"message": "anew"}))["session_id"], first["session_id"]);
     client.refused("other", turn, "There is no session");
+
+    machine.write("flows/other.flow.json", echo().set("id", json!("other")).json().to_string());
+    let session = &client.call("other", json!({"text": "one"}))["session_id"];
+    assert!(
+        session.is_string()
+            && client.call("other", json!({"text": "two", "session_id": session}))["session_id"] == *session
+    );
 }
 
 #[test]
