@@ -7,5 +7,6 @@ test("the window opens on a damaged database, says what to do, and leaves it as 
   writeFileSync(database, junk);
   const page = await desktop.launch();
   await expect.poll(() => page.text("body"), { timeout: 20_000 }).toContain("it is damaged. To start afresh");
+  expect(await page.text(".dialog h2")).toBe("Runnel's data cannot be used");
   expect(readFileSync(database, "utf8")).toBe(junk);
 });

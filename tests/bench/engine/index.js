@@ -65,17 +65,11 @@ console.table({
   "memory when ready (MB)": beside(theirStart.memoryMB, ourStart.memoryMB, 4),
 });
 
-// What the process takes around its run, less what it takes around a run of two nodes.
-const around = async (length) =>
-  (await medians(MANY, () => runnel.chain(length, [], true).then(({ ms, runMs }) => ({ ms: ms - runMs })))).ms;
-const validating = async (length) => (await medians(MANY, () => runnel.validate(length))).ms;
+const compiling = async (length) => (await medians(MANY * 3, () => runnel.compile(length))).ms;
 const synced = await runnel.syncedRequests(REQUESTS);
 console.table({
   "stored for an execution (bytes)": under(ourLoop.bytesEach, 200),
-  "read and validate 500 nodes, 997 edges (ms)": under((await validating(NODES)) - (await validating(2)), FRAME_MS),
-  "read, validate, compile, store and report them (ms)": {
-    Runnel: +((await around(NODES)) - (await around(2))).toFixed(1),
-  },
+  "validate and compile 500 nodes, 997 edges (ms)": under((await compiling(NODES)) - (await compiling(2)), FRAME_MS),
   "requests with a sync before them": { Runnel: synced, target: judged(synced === REQUESTS, `all ${REQUESTS}`) },
 });
 

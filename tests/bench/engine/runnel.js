@@ -1,6 +1,6 @@
 // Each trial is a new process on a new data folder, and its result is checked.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -40,18 +40,26 @@ export function runnelAt(binary, scratch) {
 
   return {
     /** `runMs` is from the first job to the last commit, and `ms` the whole process. */
-    chain: (length, options = [], twice = false) =>
-      inFolder(chain(length, twice), { x: "0" }, async ({ runnel }) => {
+    chain: (length, options = []) =>
+      inFolder(chain(length), { x: "0" }, async ({ runnel }) => {
         const { result, ...process } = await runnel(...RUN, ...options);
         assert.equal(result.outputs.y, `${length - 2}`);
         return { ...process, runMs: result.duration_ms };
       }),
 
-    validate: (length) =>
-      inFolder(chain(length, true), {}, async ({ runnel }) => {
-        const { result, ms } = await runnel("validate", "w.flow.json");
-        assert.equal(result.valid, true);
-        return { ms };
+    /**
+     * A misspelt input is refused after validating and compiling, and a missing file of inputs before, so the
+     * difference is those two steps.
+     */
+    compile: (length) =>
+      inFolder(chain(length, true), {}, async ({ folder }) => {
+        const refused = (cause, ...args) => {
+          const [began, env] = [performance.now(), { ...process.env, RUNNEL_HOME: "home" }];
+          const { stderr } = spawnSync(binary, ["run", "w.flow.json", ...args], { cwd: folder, env, encoding: "utf8" });
+          assert.match(stderr, cause);
+          return performance.now() - began;
+        };
+        return { ms: refused(/has no input/, "--input", "y=1") - refused(/no such file/, "--inputs", "none.json") };
       }),
 
     /** Of a workflow that pauses, only its resumption is timed. */

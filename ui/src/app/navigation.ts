@@ -52,6 +52,8 @@ export async function attempt<Result>(title: string, work: () => Promise<Result>
   try {
     return await work();
   } catch (thrown) {
-    useApp.setState({ notice: { title, message: asRefusal(thrown).message } });
+    const { code, message } = asRefusal(thrown);
+    // That is no fault of whatever was asked for.
+    useApp.setState({ notice: { title: code === "STORE_FAILED" ? "Runnel's data cannot be used" : title, message } });
   }
 }

@@ -180,7 +180,7 @@ fn typed_input(argument: &str) -> Result<TypedInput, &'static str> {
 #[derive(Args)]
 pub struct Runs {
     #[command(subcommand)]
-    pub show: Option<Show>,
+    pub command: Option<RunsCommand>,
     /// List no more than this many
     #[arg(long, value_name = "N")]
     pub limit: Option<u32>,
@@ -190,7 +190,7 @@ pub struct Runs {
 }
 
 #[derive(Subcommand)]
-pub enum Show {
+pub enum RunsCommand {
     /// Each node's inputs, outputs and time, and why a node did not run
     Show { run_id: String },
     /// Each call to a model or a tool, with its tokens, cost and time; as JSON, with all that was sent

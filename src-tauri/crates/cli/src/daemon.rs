@@ -19,9 +19,9 @@ pub fn wind_down(service: &Service, close: impl FnOnce()) {
 }
 
 #[cfg(unix)]
-pub fn told_to_end() -> impl Future<Output = ()> + use<> {
+pub fn told_to_end(service: &Service) -> impl Future<Output = ()> + use<> {
     use tokio::signal::unix::{SignalKind, signal};
-    let signals = [SignalKind::terminate(), SignalKind::interrupt()].map(signal);
+    let signals = service.block_on(async { [SignalKind::terminate(), SignalKind::interrupt()].map(signal) });
     async move {
         match signals {
             [Ok(mut terminate), Ok(mut interrupt)] => {
@@ -34,7 +34,7 @@ pub fn told_to_end() -> impl Future<Output = ()> + use<> {
 }
 
 #[cfg(not(unix))]
-pub fn told_to_end() -> impl Future<Output = ()> + use<> {
+pub fn told_to_end(_: &Service) -> impl Future<Output = ()> + use<> {
     async {
         if tokio::signal::ctrl_c().await.is_err() {
             std::future::pending().await

@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use runnel_service::{NodeReport, Origin, PortValue, Result, RunSummary, Service, home};
 use serde_json::{Value, json};
 
-use crate::args::{self, Show};
+use crate::args::{self, RunsCommand};
 use crate::output::{self, say, word};
 use crate::{Exit, run};
 
@@ -11,23 +11,23 @@ const LONGEST_VALUE: usize = 300;
 
 pub fn runs(args: &args::Runs) -> Result<Exit> {
     let service = Service::open(&home()?)?;
-    match &args.show {
-        Some(Show::Show { run_id }) if args.json => output::print(run_as_json(&service, run_id)?),
-        Some(Show::Show { run_id }) => show(&service, run_id)?,
-        Some(Show::Calls { run_id }) => crate::calls::list(&service, run_id, args.json)?,
-        Some(Show::Checkpoints { run_id }) if args.json => output::print(json!(service.checkpoints(run_id)?)),
-        Some(Show::Checkpoints { run_id }) => service
+    match &args.command {
+        Some(RunsCommand::Show { run_id }) if args.json => output::print(run_as_json(&service, run_id)?),
+        Some(RunsCommand::Show { run_id }) => show(&service, run_id)?,
+        Some(RunsCommand::Calls { run_id }) => crate::calls::list(&service, run_id, args.json)?,
+        Some(RunsCommand::Checkpoints { run_id }) if args.json => output::print(json!(service.checkpoints(run_id)?)),
+        Some(RunsCommand::Checkpoints { run_id }) => service
             .checkpoints(run_id)?
             .iter()
             .for_each(|checkpoint| say(format_args!("{}  {}", checkpoint.id, checkpoint.name))),
-        Some(Show::Snapshot { run_id, save }) => {
+        Some(RunsCommand::Snapshot { run_id, save }) => {
             let snapshot = service.run_snapshot(run_id)?;
             if *save {
                 service.save_snapshot(&snapshot)?;
             }
             output::print(format_args!("{:#}", json!(snapshot)));
         }
-        Some(Show::SaveTest { run_id, name, replace }) => {
+        Some(RunsCommand::SaveTest { run_id, name, replace }) => {
             let path = service.save_run_as_test(run_id, name, *replace)?;
             if args.json { output::print(json!({"path": path.to_string_lossy()})) } else { say(path.display()) }
         }

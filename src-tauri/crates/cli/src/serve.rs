@@ -44,7 +44,7 @@ pub fn serve(args: Serve) -> Result<Exit> {
     allow_many_open_files();
     let service = Arc::new(Service::open(&home()?)?);
     // Before anyone can learn the address, and so before anyone would send a signal.
-    let told_to_end = service.block_on(async { told_to_end() });
+    let told_to_end = told_to_end(&service);
     let token =
         std::env::var("RUNNEL_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
     if token.is_none() && service.tokens()?.is_empty() {

@@ -144,6 +144,12 @@ impl Registry {
         BUILT.clone()
     }
 
+    /// Made once, and only when asked for: it is most of what starting would cost.
+    pub fn builtin_catalog() -> &'static Catalog {
+        static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Registry::builtin().catalog());
+        &CATALOG
+    }
+
     /// Takes the place of any processor with the same id.
     pub fn register(&mut self, processor: Arc<dyn Processor>) {
         let (spec, mut node_type) = (processor.spec(), processor.node_type());

@@ -21,7 +21,7 @@ mod trials;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use runnel_compiler::Plan;
@@ -83,7 +83,8 @@ pub struct Runtime(Arc<Shared>);
 
 struct Shared {
     store: Store,
-    registry: Registry,
+    /// The built-in one, unless another was given. It is not made before a run needs it.
+    registry: OnceLock<Registry>,
     http: HttpClient,
     limiter: limiter::Limiter,
     tokio: tokio::runtime::Handle,
@@ -120,10 +121,10 @@ pub fn start_of_today() -> i64 {
 }
 
 impl Runtime {
-    pub fn new(store: Store, registry: Registry, tokio: tokio::runtime::Handle) -> Self {
+    pub fn new(store: Store, registry: Option<Registry>, tokio: tokio::runtime::Handle) -> Self {
         let shared = Arc::new(Shared {
             store,
-            registry,
+            registry: registry.map(OnceLock::from).unwrap_or_default(),
             http: HttpClient::new(),
             limiter: Default::default(),
             tokio,
@@ -133,6 +134,10 @@ impl Runtime {
         });
         shared.tokio.spawn(watch_mail(Arc::downgrade(&shared)));
         Self(shared)
+    }
+
+    fn registry(&self) -> &Registry {
+        self.0.registry.get_or_init(Registry::builtin)
     }
 
     /// Returns once the run is on disk; it goes on in the background. No run may have the id yet.

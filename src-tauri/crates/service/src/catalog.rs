@@ -25,14 +25,19 @@ struct Customized {
 }
 
 pub(crate) struct Catalogs {
-    builtin: Catalog,
+    /// In place of the built-in one.
+    own: Option<Catalog>,
     /// Kept for as long as the store says the same, so an edit by any process shows at once (SCH-41).
-    current: Mutex<(Customized, Catalog)>,
+    current: Mutex<(Customized, Option<Catalog>)>,
 }
 
 impl Catalogs {
-    pub fn new(builtin: Catalog) -> Self {
-        Self { current: Mutex::new((Customized::default(), builtin.clone())), builtin }
+    pub fn new(own: Option<Catalog>) -> Self {
+        Self { own, current: Mutex::default() }
+    }
+
+    fn builtin(&self) -> &Catalog {
+        self.own.as_ref().unwrap_or_else(|| Registry::builtin_catalog())
     }
 
     fn current(&self, store: &Store) -> Result<Catalog> {
@@ -52,11 +57,11 @@ impl Catalogs {
                 ..LaneSources::default()
             });
             let node_types = stored.node_types.iter().filter_map(|record| NodeType::deserialize(record).ok());
-            let catalog = self.builtin.clone().with_lanes(lanes).with_node_types(node_types);
-            *current = (stored, catalog);
+            let catalog = self.builtin().clone().with_lanes(lanes).with_node_types(node_types);
+            *current = (stored, Some(catalog));
         }
         let store = store.clone();
-        Ok(current.1.clone().with_workflows(move |id| {
+        Ok(current.1.as_ref().unwrap_or(self.builtin()).clone().with_workflows(move |id| {
             store
                 .read(|connection| crate::files::saved(connection, id))
                 .ok()
@@ -68,13 +73,16 @@ impl Catalogs {
 
 /// The catalog of the user whose data is in `home`. Merely checking a file creates nothing there.
 pub fn catalog_at(home: &Path) -> Result<Catalog> {
-    let builtin = Registry::builtin().catalog();
-    if Store::exists(home) { Catalogs::new(builtin).current(&Store::open(home)?) } else { Ok(builtin) }
+    if Store::exists(home) {
+        Catalogs::new(None).current(&Store::open(home)?)
+    } else {
+        Ok(Registry::builtin_catalog().clone())
+    }
 }
 
 impl Service {
     pub fn builtin_catalog(&self) -> &Catalog {
-        &self.catalogs.builtin
+        self.catalogs.builtin()
     }
 
     /// What the reader and the compiler are handed; they lay a workflow's own node types over it.

@@ -63,15 +63,19 @@ pub fn home() -> Result<PathBuf> {
 
 impl Service {
     pub fn open(home: &Path) -> Result<Self> {
-        Self::with_processors(home, Registry::builtin())
+        Self::with(home, None)
     }
 
     pub fn with_processors(home: &Path, registry: Registry) -> Result<Self> {
+        Self::with(home, Some(registry))
+    }
+
+    fn with(home: &Path, registry: Option<Registry>) -> Result<Self> {
         let store = Store::open(home)?;
         let tokio = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let tokio = tokio.map_err(runnel_store::Error::Thread)?;
         Ok(Self {
-            catalogs: catalog::Catalogs::new(registry.catalog()),
+            catalogs: catalog::Catalogs::new(registry.as_ref().map(Registry::catalog)),
             runtime: Runtime::new(store.clone(), registry, tokio.handle().clone()),
             store,
             plans: runs::PlanCache::default(),

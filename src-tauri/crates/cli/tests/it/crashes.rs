@@ -137,11 +137,16 @@ fn a_value_that_changed_on_the_disk_is_never_sent() {
     let sum = json!({"dynamicOutputs": [{"name": "y", "value": "'pay ' ~ 100"}]});
     let post = json!({"url": server.origin(), "method": "POST", "requiresConfirmation": "require"});
     let flow = runnel_testkit::Flow::new().node("sum", "data_mapper", sum).node("post", "http_request", post);
-    let machine = Machine::with(&flow.wire("sum:y", "post:body"));
-    let paused = machine.run(&["--allow", &grant(&server)]).json();
-    let change = "UPDATE journal_chunks SET records = CAST(unhex(replace(hex(records), hex('pay 100'), hex('pay 900'))) AS BLOB)";
-    machine.database().execute(change, []).unwrap();
-    let ran = machine.resume(id(&paused), json!([true]));
-    assert!(ran.exit != 0 && ran.err.contains("has changed on the disk"), "{ran:?}");
+    let flow = flow.wire("sum:y", "post:body");
+    for change in [
+        "UPDATE journal_chunks SET records = unhex(replace(hex(records), hex('pay 100'), hex('pay 900')))",
+        "UPDATE plans SET plan = replace(plan, 'POST', 'PUT')",
+    ] {
+        let machine = Machine::with(&flow);
+        let paused = machine.run(&["--allow", &grant(&server)]).json();
+        machine.database().execute(change, []).unwrap();
+        let ran = machine.resume(id(&paused), json!([true]));
+        assert!(ran.exit != 0 && ran.err.contains("has changed on the disk"), "{ran:?}");
+    }
     assert!(server.requests().is_empty());
 }

@@ -22,12 +22,13 @@ pub(super) fn check(subject: &Subject<'_>, graph: &Graph<'_>, instance: Instance
         let message = format!("{} needs its input \"{name}\", but nothing fills it. {advice}.", node.describe());
         found.push(Diagnostic::warning("W_INPUT_UNFILLED", "CFG-9", target, message));
     };
-    for key in definition.processor.parameter_properties().keys() {
+    let is_required = |key: &&String| definition.node_type.parameter(key).required;
+    for key in definition.processor.parameter_properties().keys().filter(is_required) {
         let (connectable, configurable) = (definition.is_connectable(key), definition.is_configurable(key));
         // The validator refuses a required setting that is absent (R6.b).
         let is_refused = configurable && !connectable && instance.configured(key).is_none();
         let is_blank = instance.setting(key).is_null();
-        if !definition.node_type.parameter(key).required || !is_blank || is_refused || reserved::is_internal(key) {
+        if !is_blank || is_refused || reserved::is_internal(key) {
             continue;
         }
         match (connectable, configurable) {

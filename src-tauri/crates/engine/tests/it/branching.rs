@@ -73,3 +73,11 @@ fn rule_br_7_what_no_trigger_reaches_is_swept_up_without_failing_the_run() {
     let host = run(flow).completed();
     assert_eq!((host.order().as_str(), host.skipped()), ("g", vec!["a", "b", "c"]));
 }
+
+#[test]
+fn a_branch_that_is_not_taken_delivers_no_value_to_a_node_that_runs_anyway() {
+    let config =
+        json!({"does": [{"active_branches": "Yes", "No": "untaken"}], "branches": [{"name": "Yes"}, {"name": "No"}]});
+    let host = run(Flow::new().node("g", "step", config).steps(&["t"]).wires("g:Yes t:trigger, g:No t:other"));
+    assert_eq!(host.completed().got("t", "other"), json!(["default"]));
+}

@@ -184,3 +184,41 @@ fn rule_sg_20_a_port_that_a_round_can_no_longer_fill_fails_its_node() {
         message
     );
 }
+
+#[test]
+fn a_side_branch_that_waited_for_a_newer_value_still_runs_in_its_own_round() {
+    let flow = looping(json!(["Yes", "Yes", "No"])).gate("pick", json!(["Yes", "No"])).steps(&["once", "join"]);
+    let host = run(flow.wires("h:out pick:in, pick:Yes once:trigger, h:out join:in, once:out join:other")).completed();
+    assert_eq!(
+        [host.got("join", "in"), host.got("join", "other")],
+        [json!(["h0", "h1", "h2"]), json!(["once0", "once0", "once0"])]
+    );
+}
+
+#[test]
+fn a_triggered_node_in_a_body_is_not_handed_the_last_rounds_value() {
+    let flow =
+        Flow::new().steps(&["h", "once", "t"]).gate("pick", json!(["Yes", "No"])).gate("g", json!(["Yes", "No"]));
+    let flow = flow.wires("h:out pick:in, pick:Yes once:trigger, pick:No t:trigger, once:trigger t:trigger");
+    let host = run(flow.wires("once:out t:other, t:out g:in, g:Yes h:loop_back")).completed();
+    assert_eq!(host.got("t", "other"), json!(["once0", "default"]));
+}
+
+#[test]
+fn the_directories_of_chunks_add_up_to_that_of_the_journal() {
+    use runnel_engine::{Directory, NodeState};
+    let host = run(looping(json!(["Yes", "Yes", "No"]))).completed();
+    let of = |records: &[_]| {
+        let mut directory = Directory::default();
+        records.iter().for_each(|record| directory.add(record));
+        directory
+    };
+    let mut summed = Directory::default();
+    host.journal.chunks(2).for_each(|chunk| summed.append(&of(chunk)));
+    assert_eq!(summed, of(&host.journal));
+    let head = summed.get(host.plan.position("h").unwrap()).unwrap();
+    assert_eq!(
+        (head.state, head.executions, head.last_completed),
+        (NodeState::Completed, 3, Some(host.records("h")[2].0.job))
+    );
+}

@@ -64,3 +64,11 @@ fn rule_sg_14_an_iteration_count_past_the_maximum_ends_the_run() {
     assert!(matches!(host.failure(), ("b", "max_iterations_exceeded", message) if message.contains("999")));
     assert_eq!(host.skipped(), ["reader"]);
 }
+
+#[test]
+fn rule_sg_2_the_current_item_and_the_iterator_move_on_with_each_round() {
+    let flow = Flow::new().each("each", json!(["x", "y"])).node("reader", "aware", json!({}));
+    let host = run(flow.wires("each:current_item reader:in, reader:out each:loop_back")).completed();
+    assert_eq!(host.got("reader", "__current_item__"), json!(["x", "y"]));
+    assert_eq!(host.got("reader", "__state__")[1]["iterator"], json!({"current_index": 1, "total_count": 2}));
+}

@@ -183,8 +183,8 @@ pub fn settle(before: &Document, mut after: Document, can_be_tool: &dyn Fn(&str)
     if Direction::BOTH.into_iter().any(|side| after.interface(side).next().is_some()) {
         return refuse(format!("This {noun} has its own inputs and outputs."));
     }
-    if after.edges().any(|edge| {
-        !graph::has_edge(before, edge) && !graph::is_control(edge, &after) && !(edge.is_tool() && dialect.binds_tools())
+    if !after.edges().all(|edge| {
+        graph::has_edge(before, edge) || graph::is_control(edge, &after) || edge.is_tool() && dialect.binds_tools()
     }) {
         return refuse(format!("In this {noun}, wires say only what comes next, and carry no values."));
     }

@@ -13,7 +13,8 @@ use super::fault::{Fault, pointer_to, steps_of};
 /// One of `schemas/`. It is compiled when first used.
 pub struct Schema {
     text: &'static str,
-    built: OnceLock<(Value, Validator)>,
+    json: OnceLock<Value>,
+    validator: OnceLock<Validator>,
 }
 
 /// A place, and what is wrong there.
@@ -21,24 +22,20 @@ type Remark = (String, String);
 
 impl Schema {
     pub const fn new(text: &'static str) -> Self {
-        Self { text, built: OnceLock::new() }
+        Self { text, json: OnceLock::new(), validator: OnceLock::new() }
     }
 
-    fn built(&self) -> &(Value, Validator) {
-        self.built.get_or_init(|| {
-            let json = self.text.parse().expect("a bundled schema is JSON");
-            let validator =
-                jsonschema::options().should_validate_formats(false).build(&json).expect("a bundled schema is valid");
-            (json, validator)
-        })
+    fn validator(&self) -> &Validator {
+        let options = || jsonschema::options().should_validate_formats(false);
+        self.validator.get_or_init(|| options().build(self.json()).expect("a bundled schema is valid"))
     }
 
     pub fn json(&self) -> &Value {
-        &self.built().0
+        self.json.get_or_init(|| self.text.parse().expect("a bundled schema is JSON"))
     }
 
     pub fn accepts(&self, native: &Value) -> bool {
-        self.built().1.is_valid(native)
+        self.validator().is_valid(native)
     }
 
     /// A fault's locator is where the schema failed. For a choice between shapes, its message and its detail are those
@@ -50,7 +47,7 @@ impl Schema {
                 move |(detail, message): Remark| Fault { detail, ..Fault::error(code, locator.clone(), message) };
             self.remarks(&error, native).into_iter().map(fault)
         };
-        self.built().1.iter_errors(native).flat_map(faults).collect()
+        self.validator().iter_errors(native).flat_map(faults).collect()
     }
 
     fn remarks(&self, error: &ValidationError<'_>, native: &Value) -> Vec<Remark> {

@@ -72,8 +72,8 @@ impl Judge<'_> {
         if criterion.get("type").is_some() {
             return self.passes(criterion);
         }
-        for (operator, decisive) in
-            [("and", false), ("or", true)].into_iter().filter(|(operator, _)| is_truthy(&criterion[operator])).take(1)
+        if let Some((operator, decisive)) =
+            [("and", false), ("or", true)].into_iter().find(|(operator, _)| is_truthy(&criterion[operator]))
         {
             let mut verdicts = items(&criterion[operator]).iter().map(|member| self.composed(member));
             return verdicts.find(|verdict| *verdict != Ok(!decisive)).unwrap_or(Ok(!decisive));

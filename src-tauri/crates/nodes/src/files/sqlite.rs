@@ -196,7 +196,7 @@ fn to_sql(value: &Value) -> Sql {
 }
 
 fn collect(statement: &mut Statement<'_>, rows: &mut Vec<Value>, allowance: &mut Allowance) -> Result<(), NodeError> {
-    let names: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
     if let Some((_, twice)) = names.iter().enumerate().find(|(index, name)| names[..*index].contains(name)) {
         return Err(
             NodeError::new(format!("Two columns are named \"{twice}\". Rename one with AS.")).with_code("SQL_ERROR")

@@ -57,7 +57,7 @@ impl Door {
             plan.nodes.iter().map(|node| node.ports.iter().filter_map(|port| port.slot).collect()).collect();
         plan.edges.iter().for_each(|edge| fed[edge.target].extend(edge.loopback_slot));
         let is_verbatim =
-            |node| tree.runtime.0.registry.get(&plan.type_of(node).processor).is_some_and(|own| !own.takes_secrets());
+            |node| tree.runtime.registry().get(&plan.type_of(node).processor).is_some_and(|own| !own.takes_secrets());
         let named = |node| if is_verbatim(node) { Vec::new() } else { secrets::references(&plan.nodes[node]) };
         let secrets: Vec<_> = (0..plan.nodes.len()).map(named).collect();
         // A setting with a secret in it is not known until the node runs.
@@ -69,7 +69,7 @@ impl Door {
             let supplied = initial.of(&node.id).map(|(port, _)| port).chain(runnel_model::reserved::INJECTED);
             fed.extend(supplied.filter_map(|port| node.parameters.input_slot(port)));
             let prepared =
-                catch_unwind(AssertUnwindSafe(|| tree.runtime.0.registry.prepare(id, &node.parameters.fixed(&fed))));
+                catch_unwind(AssertUnwindSafe(|| tree.runtime.registry().prepare(id, &node.parameters.fixed(&fed))));
             prepared.map_err(crash)?.ok_or_else(|| {
                 NodeError::new(format!("The processor \"{id}\" is not available.")).with_code("PROCESSOR_MISSING")
             })
@@ -201,8 +201,7 @@ impl Door {
             || self
                 .tree
                 .runtime
-                .0
-                .registry
+                .registry()
                 .get(&kind.processor)
                 .is_some_and(|processor| processor.is_repeatable(params))
     }

@@ -215,7 +215,12 @@ impl Service {
         let run_id = launch.run_id.unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         Ok(LiveRun::new(match session {
             Some(choice) => self.start_turn(run_id, start, choice, launch.message, inherits_state)?,
-            None => self.runtime.start_as(run_id, None, start)?,
+            None => {
+                let (plan, initial) = (start.plan.clone(), start.initial.clone());
+                self.runtime
+                    .start_as(run_id.clone(), None, start)
+                    .inspect(|_| self.plans.remember(run_id, plan, initial))?
+            }
         }))
     }
 

@@ -24,6 +24,11 @@ struct Frozen {
 }
 
 impl PlanCache {
+    /// Of a run that has just started, whose outputs will be asked for next.
+    pub(super) fn remember(&self, run_id: String, plan: Arc<Plan>, initial: InitialData) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(Frozen { run_id, plan, initial }));
+    }
+
     fn load(&self, connection: &Connection, run_id: &str) -> Result<Arc<Frozen>> {
         let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(frozen) = cached.as_ref().filter(|frozen| frozen.run_id == run_id) {

@@ -92,7 +92,9 @@ impl App {
                 continue;
             };
             records[at + marker.len()] = b'0';
-            database.execute("UPDATE journal_chunks SET records = ? WHERE rowid = ?", (records, row)).unwrap();
+            database
+                .execute("UPDATE journal_chunks SET records = ?, checksum = NULL WHERE rowid = ?", (records, row))
+                .unwrap();
         }
     }
 }

@@ -93,11 +93,14 @@ pub fn create(connection: &Connection, run: &NewRun) -> Result<(), Error> {
 
 pub fn frozen(connection: &Connection, run_id: &str) -> Result<Frozen, Error> {
     let mut query = connection.prepare_cached(
-        "SELECT plan, version, journal_version, settings, initial_data
+        "SELECT plan, version, journal_version, settings, initial_data, hash
          FROM runs JOIN plans ON hash = plan_hash JOIN run_launches ON run = number WHERE id = ?",
     )?;
-    let (plan, plan_version, journal_version, settings, initial_data) =
+    let (plan, plan_version, journal_version, settings, initial_data, hash): (String, _, _, _, _, Vec<u8>) =
         query.query_row([run_id], |row| row.try_into())?;
+    if Sha256::digest(&plan)[..] != hash {
+        return Err(Error::journal("its plan has changed on the disk"));
+    }
     let json = |text: String| text.parse().map_err(Error::journal);
     Ok(Frozen { plan, plan_version, journal_version, settings: json(settings)?, initial_data: json(initial_data)? })
 }

@@ -115,12 +115,12 @@ async fn reserve(
     let reserved = call.commit(move |db| {
         asked.iter().try_for_each(|((cap, up_to), _)| spending::allow(db, &budget.payer, cap, *up_to))?;
         if let Some(question) = budget.check(db, &most)? {
-            return Ok(Err(question));
+            return Ok(Err(Box::new(question)));
         }
         let id = spending::reserve(db, &budget.payer, now(), &most)?;
         model_calls::begin(db, id, &execution, step, &prompt).map(|()| Ok(id))
     });
-    reserved.await?.map_err(|question| call.suspend(question))
+    reserved.await?.map_err(|question| call.suspend(*question))
 }
 
 fn judge(
