@@ -80,7 +80,8 @@ fn a_full_disk_refuses_new_work_and_keeps_the_old() {
     machine.run(&[]).was_refused("full");
     disk.clear();
     let paused = machine.run(&[]).json();
-    for free in [0, 36 << 10] {
+    // No room at all, and then too little for the smallest change.
+    for free in [0, 8 << 10] {
         machine.empty_log();
         disk.fill_but_for(free);
         machine.run(&[]).was_refused("full");

@@ -2,6 +2,7 @@ mod compilation;
 mod interface;
 mod outputs;
 mod parameters;
+mod plans;
 mod properties;
 mod support;
 mod validation;

@@ -179,3 +179,14 @@ fn rule_sch_29_a_plan_is_built_from_the_live_node_type_and_not_from_stored_metad
     assert!(parameters.input_slot("in").is_some() && parameters.input_slot("gone").is_none());
     assert!(support::compile(&node("orphan")).is_err());
 }
+
+#[test]
+fn a_hidden_output_has_no_slot_and_any_other_has_one() {
+    let spec =
+        ProcessorSpec::new("test:subject", json!({}), json!({"shown": {}, "hidden": {"x-exposed-by-default": false}}));
+    let catalog = Catalog::new([spec.clone()], [NodeType::seed("subject", "Subject", &spec)]);
+    let flow = Flow::new().node("n", "subject", json!({})).output("twice", "n:shown");
+    let layout = runnel_compiler::compile(&document(&flow), &catalog).unwrap().nodes.remove(0).outputs;
+    let names: Vec<_> = (2..).map_while(|slot| layout.name(slot)).collect();
+    assert_eq!(names, ["shown"]);
+}

@@ -245,3 +245,48 @@ fn real_workflows_have_no_error_but_what_we_lack() {
         }
     }
 }
+
+fn has(flow: &Flow, code: &str) -> bool {
+    check(&document(flow)).iter().any(|found| found.code == code)
+}
+
+#[test]
+fn a_wire_from_a_node_to_itself_is_reported_once() {
+    let found = check(&document(&texts(&["a"]).wire("a:text", "a:text")));
+    let errors: Vec<_> = found.iter().filter(|found| found.is_error()).map(|found| &*found.code).collect();
+    assert_eq!(errors, ["R12_EDGE_SELF"]);
+}
+
+#[test]
+fn a_condition_on_a_wire_is_reported_with_the_node_that_it_leads_to() {
+    let flow = texts(&["a"]).wire_with("source:text", "a:text", json!({"data": {"condition": "x > 1"}}));
+    assert!(only(&flow, "W_EDGE_CONDITION").message.contains("the wire to \"a\" is never"));
+}
+
+#[test]
+fn a_gateways_success_and_one_of_its_branches_can_both_hold() {
+    let handled = || {
+        branched()
+            .node("other", "text_processor", json!({}))
+            .wire("yes:text", "end:text")
+            .wire("other:text", "end:operation")
+    };
+    let both = handled().node("handler", "text_processor", json!({})).wire("if:error", "handler:trigger");
+    assert!(!has(&both.wire("if:trigger", "other:trigger"), "W_NODE_NEVER_RUNS"));
+    assert!(has(&handled().wire("if:error", "other:trigger"), "W_NODE_NEVER_RUNS"));
+}
+
+#[test]
+fn an_expression_with_no_inputs_is_told_so() {
+    let flow = Flow::new().node("map", "data_mapper", json!({"dynamicOutputs": [{"name": "out", "value": "city"}]}));
+    assert!(only(&flow, "W_VARIABLE_UNKNOWN").message.ends_with("It is given no variables."));
+}
+
+#[test]
+fn of_the_reserved_ports_only_the_error_and_the_unified_one_spell_out_variables() {
+    let from = |port: &str| {
+        let flow = texts(&[]).node("t", "prompt_template", json!({"template": "{{ city }}"}));
+        has(&flow.wire(&format!("source:{port}"), "t:variables"), "W_VARIABLE_UNKNOWN")
+    };
+    assert_eq!(["error", "trigger"].map(from), [true, false]);
+}

@@ -216,6 +216,8 @@ fn the_directories_of_chunks_add_up_to_that_of_the_journal() {
     let mut summed = Directory::default();
     host.journal.chunks(2).for_each(|chunk| summed.append(&of(chunk)));
     assert_eq!(summed, of(&host.journal));
+    let asking = run(Flow::new().does("asks", json!(["ask"])));
+    assert_eq!(of(&asking.journal).get(0).unwrap().state, NodeState::Interrupted);
     let head = summed.get(host.plan.position("h").unwrap()).unwrap();
     assert_eq!(
         (head.state, head.executions, head.last_completed),

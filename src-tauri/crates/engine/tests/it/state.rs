@@ -72,3 +72,9 @@ fn rule_sg_2_the_current_item_and_the_iterator_move_on_with_each_round() {
     assert_eq!(host.got("reader", "__current_item__"), json!(["x", "y"]));
     assert_eq!(host.got("reader", "__state__")[1]["iterator"], json!({"current_index": 1, "total_count": 2}));
 }
+
+#[test]
+fn a_waiting_job_holds_no_state_that_each_update_would_then_have_to_copy() {
+    let host = run(Flow::new().node("asks", "aware", json!({"does": ["ask"]})));
+    assert_eq!(host.scheduler.waiting().map(|(job, _)| job.injected.len()).collect::<Vec<_>>(), [0]);
+}

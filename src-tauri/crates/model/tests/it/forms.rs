@@ -103,3 +103,12 @@ fn rule_sch_16_only_a_reserved_exposure_that_differs_from_the_table_is_stored() 
     form.save(&mut stored, Some(&spec)).unwrap();
     assert_eq!(json!(stored.reserved_port_exposure), json!({"trigger_output": false}));
 }
+
+#[test]
+fn a_list_of_ports_is_never_offered_as_a_port_itself() {
+    let spec = spec(json!({"p": {}, "dynamicInputs": {"type": "array"}}), json!({}));
+    let wired = node_type(json!({"parameters": {"p": {"connectable": true}, "dynamicInputs": {"connectable": true}}}));
+    let form = runnel_model::NodeTypeForm::of(&wired, Some(&spec));
+    let rows: Vec<_> = form.parameters.iter().map(|row| (row.may_connect, row.connectable)).collect();
+    assert_eq!(rows, [(true, true), (false, false)]);
+}

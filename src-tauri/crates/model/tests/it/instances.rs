@@ -108,3 +108,24 @@ fn rule_dyn_7_the_list_of_definitions_is_never_a_port_and_is_empty_after_an_opt_
         );
     }
 }
+
+#[test]
+fn a_dynamic_port_has_the_label_description_and_requirement_that_it_was_given() {
+    let spec = spec(json!({"dynamicInputs": {"type": "array"}}), json!({}));
+    let catalog = catalog_of(spec, json!({"parameters": {"dynamicInputs": {"configurable": true}}}));
+    let document = one_node(
+        json!({"dynamicInputs": [{"name": "x", "label": "Sum", "description": "In euros.", "required": true}]}),
+    );
+    let ports = catalog.instance(document.node("n").unwrap()).unwrap().ports(Direction::Input);
+    let port = &ports.iter().find(|entry| entry.port.id == "x").unwrap().port;
+    assert_eq!(json!([port.name, port.description, port.required]), json!(["Sum", "In euros.", true]));
+}
+
+#[test]
+fn a_placeholders_port_keeps_its_stored_name_and_stays_hidden() {
+    let inputs = json!([{"id": "p", "name": "Price", "exposedByDefault": false}]);
+    let document =
+        Document::from_json(json!({"nodes": [{"id": "n", "data": {"metadata": {"inputs": inputs}}}]})).unwrap();
+    let port = runnel_model::placeholder_ports(document.node("n").unwrap(), None, Direction::Input).remove(0);
+    assert_eq!((&*port.name, port.exposed_by_default), ("Price", false));
+}

@@ -1,4 +1,8 @@
+mod answers;
+mod calls;
 mod catalog;
+mod constraints;
+mod documents;
 mod edges;
 mod forms;
 mod instances;
@@ -7,6 +11,8 @@ mod parameters;
 mod patterns;
 mod ports;
 mod reserved;
+mod trust;
+mod values;
 
 use runnel_model::{Catalog, Direction, Document, NodeDefinition, NodeType, ProcessorSpec};
 use serde_json::{Value, json};

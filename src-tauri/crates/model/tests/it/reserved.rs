@@ -205,3 +205,12 @@ fn rule_sch_22_config_edit_is_passed_through_or_missing() {
         assert_eq!(served(&bare(Role::Ordinary, written)).get("configEdit"), None);
     }
 }
+
+#[test]
+fn a_declared_port_is_not_taken_for_a_reserved_one() {
+    let definition =
+        build(spec(json!({"p": {}}), json!({"p": {}})), json!({"parameters": {"p": {"connectable": true}}}));
+    for side in Direction::BOTH {
+        assert_eq!(["p", "trigger"].map(|port| definition.is_reserved_port(side, port)), [false, true]);
+    }
+}

@@ -139,9 +139,13 @@ fn find_or_create(
             message.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_NAME).collect()
         }
         SessionChoice::Named(name) => {
-            let mut known =
-                sessions::of_workflow(tx, workflow_id)?.into_iter().filter(|session| session.owner == owner);
-            match known.find(|session| session.id == name || session.name == name && session.metadata["named"] == true)
+            // Each owner has names of their own.
+            let is_named = |session: &SessionRow| {
+                session.owner == owner && session.name == name && session.metadata["named"] == true
+            };
+            match sessions::of_workflow(tx, workflow_id)?
+                .into_iter()
+                .find(|session| session.id == name || is_named(session))
             {
                 Some(session) => return Ok(session),
                 None => return create(tx, workflow_id, name, owner, json!({"named": true})),

@@ -92,8 +92,9 @@ fn rule_mem_7_a_refused_scope_gives_neutral_results_and_one_warning_and_touches_
 #[test]
 fn rule_mem_8_a_turn_runs_as_its_sessions_owner_and_never_as_whoever_sent_it() {
     let machine = Machine::with(&remembering("user"));
-    let turn = || machine.run(&["--session", "s"]).json()["outputs"].take();
-    assert_eq!(turn()["scope_id"], "1");
+    assert_eq!(machine.run(&["--session", "s"]).json()["outputs"]["scope_id"], "1");
+    let session: String = machine.database().query_row("SELECT id FROM sessions", [], |row| row.get(0)).unwrap();
+    let turn = || machine.run(&["--session", &session]).json()["outputs"].take();
     machine.database().execute("UPDATE sessions SET owner = '7'", []).unwrap();
     assert_eq!(turn(), json!({"value": "fallback", "scope_id": "7", "written": true}));
     machine.database().execute("UPDATE sessions SET owner = NULL", []).unwrap();
