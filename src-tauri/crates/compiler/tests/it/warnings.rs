@@ -290,3 +290,27 @@ fn of_the_reserved_ports_only_the_error_and_the_unified_one_spell_out_variables(
     };
     assert_eq!(["error", "trigger"].map(from), [true, false]);
 }
+
+#[test]
+fn a_node_that_either_branch_reaches_excludes_neither() {
+    for branch in ["yes", "no"] {
+        let merged = branched()
+            .node("merge", "text_processor", json!({}))
+            .wire("yes:text", "merge:text")
+            .wire("no:text", "merge:text");
+        assert_quiet(&merged.wire("merge:text", "end:text").wire(&format!("{branch}:text"), "end:operation"));
+    }
+}
+
+#[test]
+fn a_trigger_comes_too_early_if_its_shortest_way_is_shorter_than_the_datas() {
+    let is_early = |into_last: &[&str]| {
+        let flow = texts(&["p", "q", "r", "last", "a", "b", "c", "end"]);
+        let ways = [["source", "p", "q", "r"].as_slice(), &["source", "a", "b", "c", "end"]];
+        let wires = ways.iter().flat_map(|way| way.windows(2)).map(|pair| (pair[0], pair[1]));
+        let wires = wires.chain(into_last.iter().map(|from| (*from, "last")));
+        let flow = wires.fold(flow, |flow, (from, to)| flow.wire(&format!("{from}:text"), &format!("{to}:text")));
+        has(&flow.wire("last:trigger", "end:trigger"), "W_TRIGGER_BEFORE_DATA")
+    };
+    assert_eq!([is_early(&["r"]), is_early(&["r", "source"]), is_early(&["source", "r"])], [false, true, true]);
+}
