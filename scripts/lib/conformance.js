@@ -23,7 +23,7 @@ export async function runRustTests(...filters) {
   });
   const [status] = await once(cargo, "close");
   if (status !== 0) fail("Rust tests failed");
-  return [...output.matchAll(/test (?:\w+::)*(\w+) \.\.\. ok/g)].map(([, name]) => name);
+  return [...output.matchAll(/test (?:\w+::)*(\w+) \.\.\. (?!ignored)/g)].map(([, name]) => name);
 }
 
 export function conformancePage(passed) {

@@ -253,7 +253,7 @@ fn has(flow: &Flow, code: &str) -> bool {
 #[test]
 fn a_wire_from_a_node_to_itself_is_reported_once() {
     let found = check(&document(&texts(&["a"]).wire("a:text", "a:text")));
-    let errors: Vec<_> = found.iter().filter(|found| found.is_error()).map(|found| &*found.code).collect();
+    let errors: Vec<_> = found.iter().filter(|found| found.is_error()).map(|found| found.code).collect();
     assert_eq!(errors, ["R12_EDGE_SELF"]);
 }
 
