@@ -325,3 +325,40 @@ fn every_bundled_example_has_a_test_that_passes() {
         assert_eq!(ran.exit, 0, "{}{}", ran.out, ran.err);
     }
 }
+
+#[test]
+fn a_workflow_started_in_the_background_is_replaced_whole() {
+    let server = mirror();
+    let start = json!({"workflow_id": "inner", "execution_mode": "job_async", "input_data": {"items": ["a"]}});
+    let flow =
+        Flow::new().node("start", "workflow_executor", start).node("get", "workflow_results_retriever", json!({}));
+    let machine = Machine::with(&flow.wire("start:session_id", "get:session_id").output("got", "get:outputs"));
+    machine.write("inner.flow.json", post_each(&server.origin()).set("id", json!("inner")).json().to_string());
+    let test = machine.save_test(&machine.run(&["--allow", &grant(&server)]).json());
+    assert_eq!(json!([test["replies"][0]["node"], test["replies"][1]["node"]]), json!(["start", "get"]));
+    assert_eq!(test["expect"]["outputs"], json!({"got": {"results": ["a"]}}));
+    machine.passes();
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[test]
+fn a_seeded_node_becomes_a_reply() {
+    let flow = |value: &str| {
+        let flow = Flow::new().node("label", "data_mapper", mapper(value)).node(
+            "ask",
+            "confirmation",
+            json!({"message": "?"}),
+        );
+        let flow = flow.node("out", "text_output", json!({})).wire("label:trigger", "ask:trigger");
+        flow.wire("label:y", "out:text").output("label", "out:text")
+    };
+    let machine = Machine::with(&flow("'seeded'"));
+    let snapshot = machine.runnel(&["runs", "snapshot", id(&machine.run(&[]).json())]).out;
+    machine
+        .write("w.flow.json", flow("'own'").json().to_string())
+        .write("s.json", snapshot)
+        .write("yes.json", "[true]");
+    let test = machine.save_test(&machine.run(&["--snapshot", "s.json", "--answers", "yes.json"]).json());
+    assert_eq!(json!([test["replies"][0]["node"], test["expect"]["outputs"]]), json!(["label", {"label": "seeded"}]));
+    machine.passes();
+}
