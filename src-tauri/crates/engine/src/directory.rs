@@ -1,13 +1,12 @@
 //! A summary of records by node. Each chunk of a journal has one, and together they are the run's progress.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{JobId, Micros, Record, Recorded};
 
+/// Sorted by node. Nodes mostly run in that order, so a new one mostly goes at the end.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Directory(BTreeMap<usize, Tally>);
+pub struct Directory(Vec<(usize, Tally)>);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
@@ -59,11 +58,16 @@ impl Directory {
 
     /// Adds the directory of a later chunk.
     pub fn append(&mut self, later: &Self) {
+        self.0.reserve(later.0.len().saturating_sub(self.0.len()));
         later.0.iter().for_each(|(node, tally)| self.add_tally(*node, *tally));
     }
 
     fn add_tally(&mut self, node: usize, later: Tally) {
-        let tally = self.0.entry(node).or_default();
+        let place = match self.place(node) {
+            Ok(place) => place,
+            Err(place) => return self.0.insert(place, (node, later)),
+        };
+        let (_, tally) = &mut self.0[place];
         *tally = Tally {
             state: later.state,
             executions: tally.executions + later.executions,
@@ -74,6 +78,13 @@ impl Directory {
 
     /// `None` if no record is about this node.
     pub fn get(&self, node: usize) -> Option<Tally> {
-        self.0.get(&node).copied()
+        self.place(node).ok().map(|place| self.0[place].1)
+    }
+
+    fn place(&self, node: usize) -> Result<usize, usize> {
+        match self.0.last() {
+            Some((last, _)) if *last >= node => self.0.binary_search_by_key(&node, |(known, _)| *known),
+            _ => Err(self.0.len()),
+        }
     }
 }

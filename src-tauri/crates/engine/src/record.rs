@@ -109,7 +109,12 @@ pub struct Json<T = Value>(pub Arc<T>);
 
 impl<T: Serialize> Serialize for Json<T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_bytes(&serde_json::to_vec(&*self.0).map_err(ser::Error::custom)?)
+        // Most values are small, and need no allocation.
+        let mut small = std::io::Cursor::new([0; 64]);
+        match serde_json::to_writer(&mut small, &*self.0) {
+            Ok(()) => to.serialize_bytes(&small.get_ref()[..small.position() as usize]),
+            Err(_) => to.serialize_bytes(&serde_json::to_vec(&*self.0).map_err(ser::Error::custom)?),
+        }
     }
 }
 

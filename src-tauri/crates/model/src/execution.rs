@@ -4,35 +4,47 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use crate::value::{Name, Shared, items, null};
 
 /// A node's resolved parameters: the declared ones in schema order, then its dynamic inputs (CFG-13, CFG-14).
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub struct Params {
-    names: Arc<[Name]>,
-    values: Vec<Shared>,
+    /// Shared by clones, so that an execution pays only for the values that differ.
+    base: Arc<[(Name, Shared)]>,
+    replaced: SmallVec<[(usize, Shared); 2]>,
     declared: usize,
 }
 
 impl Params {
     /// The first `declared` slots are declared parameters; the rest are dynamic inputs.
-    pub fn new(names: Arc<[Name]>, values: Vec<Shared>, declared: usize) -> Self {
-        debug_assert!(names.len() == values.len() && declared <= names.len());
-        Self { names, values, declared }
+    pub fn new(slots: impl Iterator<Item = (Name, Shared)>, declared: usize) -> Self {
+        Self { base: slots.collect(), replaced: SmallVec::new(), declared }
     }
 
     /// From two JSON objects.
     pub fn from_json(declared: &Value, dynamic: &Value) -> Self {
         let (declared, dynamic) = (crate::value::entries(declared), crate::value::entries(dynamic));
-        let (names, values): (Vec<_>, _) =
-            declared.iter().chain(dynamic).map(|(name, value)| (Name::from(name), Arc::new(value.clone()))).unzip();
-        Self::new(names.into(), values, declared.len())
+        let slots = declared.iter().chain(dynamic).map(|(name, value)| (Name::from(name), Arc::new(value.clone())));
+        Self::new(slots, declared.len())
     }
 
     /// `None` when there is no such parameter, which differs from its being null.
     pub fn find(&self, name: &str) -> Option<&Shared> {
-        self.names.iter().position(|known| known == name).map(|slot| &self.values[slot])
+        self.base.iter().position(|(known, _)| known == name).map(|slot| self.at(slot).1)
+    }
+
+    #[inline]
+    pub fn at(&self, slot: usize) -> (&str, &Shared) {
+        let (name, base) = &self.base[slot];
+        (name, self.replaced.iter().find(|(replaced, _)| *replaced == slot).map_or(base, |(_, value)| value))
+    }
+
+    /// Whether `set` gave it its value.
+    #[inline]
+    pub fn was_set(&self, slot: usize) -> bool {
+        self.replaced.iter().any(|(replaced, _)| *replaced == slot)
     }
 
     /// Null when there is no value.
@@ -59,26 +71,37 @@ impl Params {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Shared)> + Clone {
-        self.names.iter().map(Name::as_str).zip(&self.values)
+        (0..self.base.len()).map(|slot| self.at(slot))
     }
 
     /// The dynamic inputs, in declared order.
     pub fn dynamic(&self) -> impl Iterator<Item = (&str, &Shared)> + Clone {
-        self.iter().skip(self.declared)
+        (self.declared..self.base.len()).map(|slot| self.at(slot))
     }
 
     pub fn set(&mut self, slot: usize, value: Shared) {
-        self.values[slot] = value;
+        match self.replaced.iter_mut().find(|(replaced, _)| *replaced == slot) {
+            Some((_, earlier)) => *earlier = value,
+            None => self.replaced.push((slot, value)),
+        }
     }
 
-    pub fn values(&self) -> &[Shared] {
-        &self.values
+    /// The parameter that is this very value, and not just equal to it.
+    pub fn holding(&self, value: &Value) -> Option<&Shared> {
+        let mut all = self.replaced.iter().map(|(_, held)| held).chain(self.base.iter().map(|(_, held)| held));
+        all.find(|held| std::ptr::eq(&***held, value))
+    }
+}
+
+impl PartialEq for Params {
+    fn eq(&self, other: &Self) -> bool {
+        self.declared == other.declared && self.iter().eq(other.iter())
     }
 }
 
 /// A processor's result by port name. A gateway's decision is the output `active_branches`.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Outputs(Vec<(Name, Shared)>);
+pub struct Outputs(SmallVec<[(Name, Shared); 1]>);
 
 impl Outputs {
     pub fn new() -> Self {
@@ -116,7 +139,7 @@ impl Outputs {
 
 impl IntoIterator for Outputs {
     type Item = (Name, Shared);
-    type IntoIter = std::vec::IntoIter<Self::Item>;
+    type IntoIter = smallvec::IntoIter<[Self::Item; 1]>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.0.into_iter()

@@ -8,7 +8,7 @@ use crate::derive::{NodeDefinition, Port};
 use crate::document::{Direction, NodeRef};
 use crate::lanes::{self, PortConfig};
 use crate::node_type::{Governance, NodeType};
-use crate::value::{items, text};
+use crate::value::{at, find, items, text};
 use crate::{branch, reserved};
 
 #[derive(Debug, Clone, Copy)]
@@ -68,7 +68,7 @@ impl<'a> Instance<'a> {
 
     /// The saved config's value for a parameter, if it is one that is read (CFG-5).
     pub fn configured(self, key: &str) -> Option<&'a Value> {
-        self.node.config().get(key).filter(|_| self.definition.is_configurable(key))
+        find(self.node.config(), key).filter(|_| self.definition.is_configurable(key))
     }
 
     /// What a parameter is when nothing arrives on its port: the config, else the default (CFG-5 to CFG-7).
@@ -79,14 +79,14 @@ impl<'a> Instance<'a> {
             Some(value) => value,
             // Without the opt-in there are no dynamic ports, whatever a default says (DYN-7).
             None if is_port_list && !self.definition.is_configurable(key) => &NO_PORTS,
-            None => self.definition.metadata.config.get(key).unwrap_or(self.definition.effective_default(key)),
+            None => find(&self.definition.metadata.config, key).unwrap_or(self.definition.effective_default(key)),
         }
     }
 
     /// Every definition on one side, sound or not.
     pub fn dynamic_definitions(self, direction: Direction) -> impl Iterator<Item = DynamicPort<'a>> {
         let definitions = items(self.setting(DynamicPort::key(direction))).iter().enumerate();
-        definitions.map(|(index, json)| DynamicPort { index, name: text(&json["name"]), json })
+        definitions.map(|(index, json)| DynamicPort { index, name: text(at(json, ["name"])), json })
     }
 
     /// Whether the processor declares this name, and so wins over a dynamic port (DYN-5).

@@ -38,6 +38,19 @@ pub fn entries(value: &Value) -> &Map<String, Value> {
     value.as_object().unwrap_or(empty_map())
 }
 
+/// As `map.get(key)`. A document's objects have a few keys each, and comparing those is quicker than hashing one.
+#[inline]
+pub fn find<'a>(map: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
+    const FEW: usize = 12;
+    if map.len() > FEW { map.get(key) } else { map.iter().find(|(known, _)| *known == key).map(|(_, value)| value) }
+}
+
+/// As `value[a][b]…`, with `find`.
+#[inline]
+pub fn at<'a, const DEPTH: usize>(value: &'a Value, keys: [&str; DEPTH]) -> &'a Value {
+    keys.into_iter().try_fold(value, |inner, key| find(inner.as_object()?, key)).unwrap_or(&Value::Null)
+}
+
 /// Equality with no coercion, except that JSON has one number type: `1` equals `1.0` (R6.e, BR-4).
 pub fn equal(a: &Value, b: &Value) -> bool {
     match (a, b) {

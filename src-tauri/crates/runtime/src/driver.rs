@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use runnel_engine::{Effect, Event, Job, JobId, Outcome, Recovered, Scheduler};
+use runnel_engine::{Effect, Event, Job, JobId, Micros, Outcome, Recovered, Scheduler};
 use runnel_model::{Answer, Direction, Params, Question, QuestionKind, reserved};
 use runnel_store::runs::{self, Signal, Summary, questions};
 use serde_json::Value;
@@ -83,6 +83,8 @@ impl Driver {
     pub async fn drive(&mut self) -> Result<(), Error> {
         // An effect's result commits on arrival.
         let mut has_arrived = false;
+        // When the last job ran inline and its result was fed at once, which saves reading the clock again.
+        let mut just_now = None;
         loop {
             self.carry_out()?;
             if self.scheduler.has_ended() {
@@ -101,17 +103,19 @@ impl Driver {
                 self.keep_deadlines()?;
             }
 
-            let time = self.recorder.now();
+            let time = just_now.take().unwrap_or_else(|| self.recorder.now());
             if let Some(event) = self.events.pop_front() {
-                self.recorder.set_paused(None);
-                self.scheduler.handle(time, event, &mut self.effects);
+                self.feed(time, event);
             } else if let Some(job) = self.may_start_jobs().then(|| self.queue.pop_front()).flatten() {
                 let is_inline = self.door.is_inline(job.node);
                 if is_inline && std::mem::take(&mut has_arrived) || self.recorder.is_due(time) {
                     self.recorder.commit_behind().await?;
                 }
                 match self.door.admit(&job) {
-                    Admitted::Done(report) => self.events.push_back(Event::Finished(job.id, report)),
+                    Admitted::Done(report) => {
+                        let time = *just_now.insert(self.recorder.now());
+                        self.feed(time, Event::Finished(job.id, report));
+                    }
                     Admitted::Acts { params, repeatable } => {
                         self.events.push_back(Event::Acting { job: job.id, repeatable });
                         let at_risk = (!repeatable).then(|| self.door.tree.runtime.0.effects_at_risk.clone());
@@ -124,6 +128,11 @@ impl Driver {
                 return Ok(());
             }
         }
+    }
+
+    fn feed(&mut self, time: Micros, event: Event) {
+        self.recorder.set_paused(None);
+        self.scheduler.handle(time, event, &mut self.effects);
     }
 
     fn is_winding_down(&self) -> bool {

@@ -21,7 +21,7 @@ mod trials;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use runnel_compiler::Plan;
@@ -94,6 +94,7 @@ struct Shared {
     is_winding_down: AtomicBool,
     /// Has a clone for each effect that would be in doubt if the process ended now.
     effects_at_risk: Arc<()>,
+    rehearsal: Once,
 }
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -131,6 +132,7 @@ impl Runtime {
             live: Mutex::default(),
             is_winding_down: AtomicBool::new(false),
             effects_at_risk: Arc::default(),
+            rehearsal: Once::new(),
         });
         shared.tokio.spawn(watch_mail(Arc::downgrade(&shared)));
         Self(shared)
@@ -142,6 +144,8 @@ impl Runtime {
 
     /// Returns once the run is on disk; it goes on in the background. No run may have the id yet.
     pub fn start_as(&self, id: String, parent_id: Option<String>, start: Start) -> Result<RunHandle, Error> {
+        // The writer does this while the first run is made ready.
+        self.0.rehearsal.call_once(|| self.0.store.submit(runs::rehearse, drop));
         let ownership = self.0.store.own(&id)?;
         let Start { plan, initial, terms, library_id, continues, is_invoked } = start;
         let row = RunRow { library_id, parent_id, continues, ..launch::new_row(&id, &id, &plan) };

@@ -192,12 +192,12 @@ impl Recorder {
         let write = move |connection: &Connection| batch.write(connection, &run_id, sequence, clock).map(|()| batch);
         self.store.submit(write, move |committed| {
             let publish = |batch: Batch| {
+                // Whoever waits is told the time up to the last commit, which the commit itself cannot hold.
+                let now = clock.now() as i64;
                 publisher.send_modify(|progress| {
                     progress.directory.append(batch.chunk.directory());
                     if let Some(summary) = batch.summary {
-                        // Whoever waits is told the time up to the last commit, which the commit itself cannot hold.
-                        progress.row.summary =
-                            Summary { duration: summary.duration.map(|_| clock.now() as i64), ..summary };
+                        progress.row.summary = Summary { duration: summary.duration.and(Some(now)), ..summary };
                     }
                 });
             };

@@ -104,7 +104,8 @@ impl Reusable {
         let hidden = (kind.effect == Effect::None).then(|| planned.outputs.hidden());
         let calls = planned.callee.is_some() || !planned.tools.is_empty();
         let called = calls.then(|| json!([root.called, planned.tools]).to_string());
-        self.hasher.hash_one((&planned.id, &kind.processor, hidden, called, params.values()))
+        let values: Vec<_> = params.iter().map(|(_, value)| value).collect();
+        self.hasher.hash_one((&planned.id, &kind.processor, hidden, called, values))
     }
 }
 

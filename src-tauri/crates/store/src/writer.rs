@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
-use rusqlite::{Connection, TransactionBehavior, ffi};
+use rusqlite::{Connection, Transaction, TransactionBehavior, ffi};
 
 use crate::{Error, SqlError};
 
@@ -64,18 +64,22 @@ impl Drop for Writer {
     }
 }
 
-fn commit(connection: &mut Connection, changes: Vec<Change>) {
+fn commit<'c>(connection: &'c mut Connection, changes: Vec<Change>) {
     let mut transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate);
-    let mut replies = Vec::with_capacity(changes.len());
+    let (is_alone, mut replies) = (changes.len() == 1, Vec::with_capacity(changes.len()));
+    let mut keeps_any = false;
     for change in changes {
-        // A savepoint each, so that one refused change leaves the others whole.
-        transaction = transaction.and_then(|open| open.execute_batch("SAVEPOINT change").map(|()| open));
+        // A savepoint each, so that one refused change leaves the others whole. It costs a copy of each page changed.
+        let within =
+            |open: Transaction<'c>, sql| if is_alone { Ok(open) } else { open.execute_batch(sql).map(|()| open) };
+        transaction = transaction.and_then(|open| within(open, "SAVEPOINT change"));
         let (keep, reply) = change(transaction.as_deref());
         let close = if keep { "RELEASE change" } else { "ROLLBACK TO change; RELEASE change" };
-        transaction = transaction.and_then(|open| open.execute_batch(close).map(|()| open));
+        transaction = transaction.and_then(|open| within(open, close));
+        keeps_any |= keep;
         replies.push(reply);
     }
-    let committed = transaction.and_then(|open| open.commit());
+    let committed = transaction.and_then(|open| if keeps_any { open.commit() } else { open.rollback() });
     replies.into_iter().for_each(|reply| reply(committed.as_ref().copied()));
 }
 

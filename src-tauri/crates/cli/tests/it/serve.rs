@@ -11,7 +11,10 @@ use crate::support::*;
 const SECRET: &str = "marker-9f41c7";
 
 fn serve(machine: &Machine) -> (Background, ApiClient) {
-    let mut command = machine.command(&["serve", "--port", "0"]);
+    started(machine.command(&["serve", "--port", "0"]))
+}
+
+pub fn started(mut command: std::process::Command) -> (Background, ApiClient) {
     let mut process =
         command.env("RUNNEL_TOKEN", "all").env("RUNNEL_SECRET_KEY", SECRET).stdout(Stdio::piped()).spawn().unwrap();
     let line = BufReader::new(process.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();

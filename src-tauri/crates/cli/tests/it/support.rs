@@ -72,11 +72,16 @@ impl Machine {
     /// As `runnel`, from a shell. `start` is its command up to the binary, such as `ulimit -t 5; exec`.
     #[cfg(target_os = "linux")]
     pub fn confined(&self, start: &str, args: &[&str]) -> Ran {
+        Ran::of(self.confined_command(start, args))
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn confined_command(&self, start: &str, args: &[&str]) -> Command {
         let (plain, mut shell) = (self.command(args), Command::new("sh"));
         shell.arg("-c").arg(format!("{start} \"$0\" \"$@\"")).arg(plain.get_program()).args(args);
         shell.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        shell.current_dir(self.0.path()).stdin(Stdio::null());
-        Ran::of(shell)
+        shell.env_remove("RUNNEL_MODEL_URL").current_dir(self.0.path()).stdin(Stdio::null());
+        shell
     }
 
     /// Runs `w.flow.json` for its JSON.

@@ -40,11 +40,13 @@ pub enum Supply {
 /// One node's parameter slots: the declared parameters in schema order, then its dynamic inputs.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ParameterLayout {
-    names: Arc<[Name]>,
+    names: Vec<Name>,
     slots: Vec<Slot>,
     declared: usize,
     has_bundle: bool,
     may_escalate: bool,
+    #[serde(skip)]
+    settings: OnceLock<Params>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -84,9 +86,10 @@ impl ParameterLayout {
         let dynamic = instance.dynamic_ports(Direction::Input);
         let dynamic =
             dynamic.map(|port| (Name::from(port.name), Slot { fallback: null(), configured: false, open: true }));
-        let (names, slots): (Vec<_>, _) = declared.chain(dynamic).unzip();
+        let (names, slots) = declared.chain(dynamic).unzip();
         Self {
-            names: names.into(),
+            names,
+            settings: OnceLock::new(),
             slots,
             declared: properties.len(),
             may_escalate: instance.definition.is_reserved_port(Direction::Input, reserved::ESCALATE)
@@ -124,18 +127,24 @@ impl ParameterLayout {
         let can_change = |slot: usize| {
             fed.contains(&InputSlot::Parameter(slot)) || self.slots[slot].open && fed.contains(&InputSlot::Bundle)
         };
-        let fixed = (0..self.declared).filter(|slot| !can_change(*slot));
-        let (names, values): (Vec<_>, Vec<_>) =
-            fixed.map(|slot| (self.names[slot].clone(), self.slots[slot].fallback.clone())).unzip();
-        let count = names.len();
-        Params::new(names.into(), values, count)
+        let fixed: Vec<_> = (0..self.declared).filter(|slot| !can_change(*slot)).collect();
+        Params::new(fixed.iter().map(|slot| self.setting(*slot)), fixed.len())
+    }
+
+    fn setting(&self, slot: usize) -> (Name, Shared) {
+        (self.names[slot].clone(), self.slots[slot].fallback.clone())
+    }
+
+    /// The parameters when nothing arrives.
+    fn settings(&self) -> &Params {
+        self.settings.get_or_init(|| Params::new((0..self.slots.len()).map(|slot| self.setting(slot)), self.declared))
     }
 
     /// Every parameter's value. Of two arrivals for one slot the later wins, and either beats the bundle.
     pub fn assemble<'v>(&self, arrivals: impl Iterator<Item = (InputSlot, &'v Shared)> + Clone) -> Params {
-        let mut values: Vec<_> = self.slots.iter().map(|slot| slot.fallback.clone()).collect();
-        self.place(arrivals, |slot, _, value| values[slot] = value);
-        Params::new(self.names.clone(), values, self.declared)
+        let mut params = self.settings().clone();
+        self.place(arrivals, |slot, _, value| params.set(slot, value));
+        params
     }
 
     /// Where each value of `assemble` came from.
@@ -151,8 +160,9 @@ impl ParameterLayout {
         arrivals: impl Iterator<Item = (InputSlot, &'v Shared)> + Clone,
         mut put: impl FnMut(usize, usize, Shared),
     ) {
-        if let Some((arrival, (_, bundle))) =
-            arrivals.clone().enumerate().filter(|(_, (slot, _))| *slot == InputSlot::Bundle).last()
+        if self.has_bundle
+            && let Some((arrival, (_, bundle))) =
+                arrivals.clone().enumerate().filter(|(_, (slot, _))| *slot == InputSlot::Bundle).last()
         {
             match bundle.as_object() {
                 // A port that cannot be wired cannot be filled this way either (CFG-17).
@@ -169,9 +179,17 @@ impl ParameterLayout {
         }
     }
 
+    /// The slots whose settings would fail `check`. The others need no check until something arrives in their place.
+    pub fn unfit_settings(&self, declared: &[Declared]) -> Vec<usize> {
+        (0..declared.len())
+            .filter(|slot| Self::check(self.settings(), declared, |other| other == *slot).is_err())
+            .collect()
+    }
+
     /// The required check, then the schemas (CFG-9, CFG-10). Dynamic inputs get neither (CFG-15).
-    pub fn check(params: &Params, declared: &[Declared]) -> Result<(), NodeError> {
-        let parameters = || params.iter().zip(declared);
+    pub fn check(params: &Params, declared: &[Declared], is_due: impl Fn(usize) -> bool) -> Result<(), NodeError> {
+        let parameters =
+            || (0..declared.len()).filter(|slot| is_due(*slot)).map(|slot| (params.at(slot), &declared[slot]));
         if let Some(((name, _), _)) = parameters().find(|((_, value), declared)| declared.required && value.is_null()) {
             let error = NodeError::new(format!("The required parameter \"{name}\" has no value. Wire it or set it."));
             return Err(error.with_code("MISSING_PARAMETER").with_details(json!({"parameter": name})));

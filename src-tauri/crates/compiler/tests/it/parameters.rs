@@ -69,6 +69,7 @@ fn check(schema: Value, required: bool, sent: Option<Value>) -> Result<(), NodeE
     ParameterLayout::check(
         &assemble(&plan, &sent.map_or(json!({}), |sent| json!({"p": sent}))),
         &plan.type_of(0).parameters,
+        |_| true,
     )
 }
 
@@ -139,7 +140,8 @@ fn rule_cfg_9_only_null_fails_a_required_parameter_and_the_error_names_it() {
     }
     // `count` is out of range, but is not looked at before every required parameter has a value.
     let plan = plan_of(&support::catalog(), "form", json!({"count": 99}));
-    let error = ParameterLayout::check(&assemble(&plan, &json!({})), &plan.type_of(0).parameters).unwrap_err();
+    let error =
+        ParameterLayout::check(&assemble(&plan, &json!({})), &plan.type_of(0).parameters, |_| true).unwrap_err();
     assert_eq!(*error.details.unwrap(), json!({"parameter": "needed"}));
 }
 
@@ -221,7 +223,7 @@ fn rule_cfg_15_a_dynamic_input_is_copied_with_no_gate_or_check() {
         params.dynamic().map(|(name, value)| (name, Value::clone(value))).collect::<Value>(),
         json!({"count": "not a number", "absent": null})
     );
-    assert_eq!(ParameterLayout::check(&params, &plan.type_of(0).parameters), Ok(()));
+    assert_eq!(ParameterLayout::check(&params, &plan.type_of(0).parameters, |_| true), Ok(()));
 }
 
 #[test]

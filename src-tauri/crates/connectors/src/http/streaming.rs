@@ -41,8 +41,15 @@ impl Streaming {
     }
 
     /// With all that is left of the body.
-    pub async fn read_all(mut self) -> Result<Response, HttpError> {
-        while let Some(chunk) = self.chunk().await? {
+    pub async fn read_all(self) -> Result<Response, HttpError> {
+        self.read_start(usize::MAX).await
+    }
+
+    /// Stops reading once the body has `enough` bytes.
+    pub async fn read_start(mut self, enough: usize) -> Result<Response, HttpError> {
+        while self.head.body.len() < enough
+            && let Some(chunk) = self.chunk().await?
+        {
             self.head.body.extend(chunk);
         }
         Ok(self.head)

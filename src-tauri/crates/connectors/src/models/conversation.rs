@@ -103,6 +103,12 @@ pub(super) struct ArrivingCall {
 }
 
 impl Arriving {
+    /// The bytes of its text and its calls.
+    pub fn received(&self) -> usize {
+        let of_call = |call: &ArrivingCall| call.id.len() + call.name.len() + call.arguments.len();
+        self.reply.text.len() + self.calls.iter().map(of_call).sum::<usize>()
+    }
+
     pub fn finish(self) -> Reply {
         let call = |ArrivingCall { id, name, arguments, .. }| {
             let args = match arguments.trim() {

@@ -17,6 +17,8 @@ pub enum ModelError {
     /// `received` is how many bytes of the reply had come, and so may have been charged for.
     #[error("The model's reply was cut off before its end ({cause}), so none of it was used.")]
     CutOff { cause: String, received: usize },
+    #[error("The model's reply has more than {limit}, so none of it was used.")]
+    TooLarge { limit: String, received: usize },
     #[error("The server's answer is not a model's reply ({0}). Check the connection's address and kind.")]
     NotAReply(String),
 }
@@ -28,6 +30,7 @@ impl ModelError {
             Self::Refused(_) => "MODEL_REQUEST_REFUSED",
             Self::Unavailable(_) | Self::Unreachable(_) => "MODEL_UNAVAILABLE",
             Self::CutOff { .. } => "MODEL_REPLY_CUT_OFF",
+            Self::TooLarge { .. } => "MODEL_REPLY_TOO_LARGE",
             Self::NotAReply(_) => "MODEL_REPLY_MALFORMED",
         }
     }

@@ -4,7 +4,8 @@
 pub(super) struct Events {
     /// The start of a line whose end has not come. It may stop inside a character.
     line: Vec<u8>,
-    data: Vec<String>,
+    /// The event's lines so far, each followed by a line break.
+    data: String,
     after_return: bool,
 }
 
@@ -22,13 +23,18 @@ impl Events {
         complete
     }
 
+    /// How many bytes are kept for an event whose end has not come.
+    pub fn held(&self) -> usize {
+        self.line.len() + self.data.len()
+    }
+
     fn end_line(&mut self) -> Option<String> {
         let line = std::mem::take(&mut self.line);
         let line = String::from_utf8_lossy(&line);
         if let Some(data) = line.trim_start_matches('\u{feff}').strip_prefix("data:") {
-            self.data.push(data.trim_start().to_owned());
+            self.data.extend([data.trim_start(), "\n"]);
         }
-        (line.is_empty() && !self.data.is_empty()).then(|| std::mem::take(&mut self.data).join("\n"))
+        (line.is_empty() && self.data.pop().is_some()).then(|| std::mem::take(&mut self.data))
     }
 }
 

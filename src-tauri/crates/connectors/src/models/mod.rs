@@ -21,6 +21,11 @@ pub use error::ModelError;
 const ATTEMPTS: u32 = 5;
 /// A local model may take this long to load, or a large one to think, before its first word.
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+/// Of what the model says, of one event, and of an answer that is not a stream.
+const MOST_REPLY_BYTES: usize = 8 << 20;
+/// A stream spends some 300 bytes on each token, and a reply can have 128,000 of them.
+const MOST_STREAM_BYTES: usize = 256 << 20;
+const MOST_CALLS: usize = 1000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, specta::Type)]
 #[serde(rename_all = "lowercase")]
@@ -40,7 +45,7 @@ pub struct Endpoint {
 
 /// What happens while a reply is waited for.
 pub enum Progress<'a> {
-    /// All of the reply's text so far.
+    /// The next piece of the reply's text.
     Text(&'a str),
     Retrying {
         after: &'a ModelError,
@@ -78,7 +83,7 @@ impl Endpoint {
             if (200..300).contains(&response.head.status) {
                 return self.read(response, &tell).await;
             }
-            let response = response.read_all().await?;
+            let response = response.read_start(MOST_REPLY_BYTES).await?;
             let error = ModelError::of(&response);
             if matches!(response.status, 400 | 422) && adapt(&mut body, &response.text()) {
                 continue;
@@ -96,6 +101,7 @@ impl Endpoint {
         let url = self.address()?;
         let mut request = Request::new(Method::POST, url.as_str())?;
         (request.body, request.timeout) = (Some(body.to_string().into()), LONGEST_SILENCE);
+        request.max_response_bytes = MOST_STREAM_BYTES;
         // The key goes to the address that the user gave, and nowhere else.
         request.follow_redirects = false;
         request.add_header("content-type", "application/json")?;
@@ -121,7 +127,7 @@ impl Endpoint {
                 Err(error) => (Vec::new(), Some(error.to_string().trim_end_matches('.').to_owned())),
             };
             whole.iter_mut().for_each(|whole| whole.extend(&bytes));
-            let (mut is_done, mut is_damaged) = (false, false);
+            let (mut is_done, mut is_damaged, told) = (false, false, arriving.reply.text.len());
             for data in events.feed(&bytes) {
                 whole = None;
                 match data.parse() {
@@ -130,7 +136,8 @@ impl Endpoint {
                     Err(_) => is_damaged |= !data.is_empty(),
                 }
             }
-            tell(Progress::Text(&arriving.reply.text));
+            refuse_if_too_large(&arriving, whole.as_ref().map_or(events.held(), Vec::len))?;
+            tell(Progress::Text(&arriving.reply.text[told..]));
             arriving.is_complete = (arriving.is_complete || is_done) && !is_damaged;
             let stop = is_damaged.then(|| "a part of it is not JSON".to_owned()).or(ending);
             if stop.is_some() || is_done || arriving.error.is_some() {
@@ -140,12 +147,12 @@ impl Endpoint {
         // With no event at all, it is a server that does not stream.
         if let Some(whole) = whole.filter(|_| response.head.media_type() != "text/event-stream") {
             serde_json::from_slice(&whole).iter().for_each(|reply| self.take(&mut arriving, reply));
+            refuse_if_too_large(&arriving, 0)?;
             if !arriving.is_complete && arriving.error.is_none() {
                 return Err(ModelError::NotAReply(error::excerpt(&String::from_utf8_lossy(&whole))));
             }
         }
-        let received =
-            arriving.reply.text.len() + arriving.calls.iter().map(|call| call.arguments.len()).sum::<usize>();
+        let received = arriving.received();
         match arriving
             .error
             .take()
@@ -165,6 +172,17 @@ impl Endpoint {
             Provider::Anthropic => anthropic::take(arriving, event),
         }
     }
+}
+
+/// `unread` is how many bytes wait for their end before they can be read.
+fn refuse_if_too_large(arriving: &Arriving, unread: usize) -> Result<(), ModelError> {
+    let received = arriving.received();
+    let limit = match (received.max(unread) > MOST_REPLY_BYTES, arriving.calls.len() > MOST_CALLS) {
+        (true, _) => format!("{} MiB", MOST_REPLY_BYTES >> 20),
+        (_, true) => format!("{MOST_CALLS} tool calls"),
+        _ => return Ok(()),
+    };
+    Err(ModelError::TooLarge { limit, received })
 }
 
 /// Takes out a parameter that the refusal names. Reasoning models take no temperature and call their limit otherwise,

@@ -53,6 +53,10 @@ pub(super) fn take(arriving: &mut Arriving, chunk: &Value) {
     arriving.reply.text.extend([text(&part["content"]), text(&part["refusal"])]);
     arriving.reply.text.extend(items(&part["content"]).iter().map(|block| text(&block["text"])));
     for piece in items(&part["tool_calls"]) {
+        // The reply will be refused, and each further piece would search all the calls.
+        if arriving.calls.len() > super::MOST_CALLS {
+            break;
+        }
         take_call(&mut arriving.calls, piece, is_whole);
     }
     arriving.is_complete |= is_whole || !text(&choice["finish_reason"]).is_empty();

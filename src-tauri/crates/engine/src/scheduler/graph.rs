@@ -82,6 +82,8 @@ pub(super) struct GraphState {
     /// Nodes whose readiness may have changed.
     candidates: Vec<usize>,
     pass_started: Tick,
+    /// Empty between uses. Its memory is kept, so that a step need not allocate.
+    gathered: Vec<Arrival>,
 }
 
 impl GraphState {
@@ -119,32 +121,34 @@ impl GraphState {
             warnings: BTreeSet::new(),
             candidates: (0..plan.nodes.len()).collect(),
             pass_started: 0,
+            gathered: Vec::new(),
             plan,
         }
     }
 
-    /// The nodes to run next, by priority; none at quiescence. A round's ready work, side branches included, comes
+    /// Fills `ready` with the nodes to run next, by priority; none at quiescence. A round's ready work, side branches included, comes
     /// before its loopback is followed.
-    pub fn next_pass(&mut self) -> Vec<usize> {
+    pub fn next_pass(&mut self, ready: &mut Vec<usize>) {
         loop {
-            let ready = self.take_ready();
+            self.take_ready(ready);
             self.pass_started = self.tick;
             if !ready.is_empty() {
-                return ready;
+                return;
             }
             let due = self.loops_due();
             if let Some(node) = self.release_postponed(&due) {
-                return vec![node];
+                return ready.push(node);
             }
             if due.is_empty() {
-                return ready;
+                return;
             }
             due.into_iter().for_each(|index| self.advance_loop(index));
         }
     }
 
-    fn take_ready(&mut self) -> Vec<usize> {
-        let mut ready = std::mem::take(&mut self.candidates);
+    fn take_ready(&mut self, ready: &mut Vec<usize>) {
+        ready.clear();
+        std::mem::swap(ready, &mut self.candidates);
         ready.sort_unstable();
         ready.retain(|&node| {
             self.nodes[node].is_candidate = false;
@@ -173,7 +177,6 @@ impl GraphState {
                 self.consider(node);
             }
         }
-        ready
     }
 
     /// Once the round cannot bring a newer value, the old one counts, as for any source outside the loop (SG-19).
@@ -194,8 +197,10 @@ impl GraphState {
     /// Gathers a job's inputs and describes its execution.
     pub fn claim(&mut self, node: usize, job: JobId, now: Micros) -> (Job, Execution) {
         self.nodes[node].stage = Stage::Pending;
-        let mut log = Vec::new();
-        let arrivals = self.arrivals(node, &mut log);
+        let (mut gathered, mut log) = (std::mem::take(&mut self.gathered), Vec::new());
+        self.gather(node, &mut gathered, &mut log);
+        let arrivals: Arc<[Arrival]> = gathered.drain(..).collect();
+        self.gathered = gathered;
         let round = |index: &usize| Round { head: self.plan.loops[*index].head, round: self.loops[*index].round };
         let execution = Execution {
             job,
@@ -219,7 +224,7 @@ impl GraphState {
                 id: job,
                 node,
                 number: execution.number,
-                arrivals: arrivals.into(),
+                arrivals,
                 injected: self.injected(node, None),
                 tool_inputs: self.tool_inputs(node),
                 turn,

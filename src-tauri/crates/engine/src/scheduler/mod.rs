@@ -53,6 +53,8 @@ pub struct Scheduler {
     waiting: BTreeMap<JobId, Suspended>,
     /// By node. They join the next pass.
     answered: BTreeMap<usize, (Job, Execution)>,
+    /// The nodes of the newest pass. It is kept for its memory.
+    ready: Vec<usize>,
     /// By node: whether the journal says anything of it.
     on_record: Vec<bool>,
     failure: Option<(usize, Fault)>,
@@ -72,6 +74,7 @@ impl Scheduler {
             next_job: 0,
             waiting: BTreeMap::new(),
             answered: BTreeMap::new(),
+            ready: Vec::new(),
             failure: None,
             stopped: false,
             ended: false,
@@ -156,7 +159,9 @@ impl Scheduler {
             let notices = report.log.iter().filter(|(level, _)| *level == LogLevel::Notice);
             self.graph.warnings.extend(notices.map(|(_, notice)| format!("{}: {notice}", node.describe())));
         }
-        execution.log.extend(report.log);
+        if !report.log.is_empty() {
+            execution.log.extend(report.log);
+        }
         (execution.duration, execution.reused) = (now.saturating_sub(execution.started), report.reused);
 
         let outcome = match report.outcome {
@@ -247,26 +252,27 @@ impl Scheduler {
     }
 
     fn apply_first(&mut self, settled: Settled) {
-        let Some(PassJob { job, .. }) = self.pass.pop_front() else { return };
+        let Some((node, job)) = self.pass.front().map(|first| (first.job.node, first.job.id)) else { return };
+        self.pass.pop_front();
         self.dispatched -= 1;
         let fault = match settled {
             Settled::Waiting => {
-                self.graph.suspended.insert(job.node);
+                self.graph.suspended.insert(node);
                 return;
             }
-            Settled::Output { values, failed } => match self.graph.complete(job.node, job.id, values, failed) {
+            Settled::Output { values, failed } => match self.graph.complete(node, job, values, failed) {
                 Ok(()) => return,
                 Err(error) => Some(error.into()),
             },
             Settled::Unhandled(fault) => Some(fault),
             Settled::Stop(values) => {
-                self.graph.nodes[job.node].last =
-                    Some(NodeResult { job: job.id, born: self.graph.tick, values, failed: false, exhausted: false });
+                self.graph.nodes[node].last =
+                    Some(NodeResult { job, born: self.graph.tick, values, failed: false, exhausted: false });
                 None
             }
         };
         match fault {
-            Some(fault) => _ = self.failure.get_or_insert((job.node, fault)),
+            Some(fault) => _ = self.failure.get_or_insert((node, fault)),
             None => self.stopped = true,
         }
         // What is under way is left to finish, so that no effect goes unrecorded; nothing new starts.
@@ -275,16 +281,17 @@ impl Scheduler {
 
     /// False at quiescence.
     fn start_pass(&mut self, now: Micros, effects: &mut Vec<Effect>) -> bool {
-        let mut answered = std::mem::take(&mut self.answered);
-        let mut ready = self.graph.next_pass();
+        let Self { graph, ready, answered, .. } = self;
+        graph.next_pass(ready);
         if !answered.is_empty() {
-            answered.keys().for_each(|node| _ = self.graph.suspended.remove(node));
+            answered.keys().for_each(|node| _ = graph.suspended.remove(node));
             ready.extend(answered.keys());
             ready.sort_unstable();
         }
         // A job that waits is live, and may yet fill any port (SG-20).
         let starved = if ready.is_empty() && self.waiting.is_empty() { self.graph.starved() } else { None };
-        for node in ready.into_iter().chain(starved.as_ref().map(|(node, _)| *node)) {
+        ready.extend(starved.as_ref().map(|(node, _)| *node));
+        for &node in &*ready {
             let id = self.next_job;
             let (job, execution) = match answered.remove(&node) {
                 Some((job, execution)) => {

@@ -54,6 +54,9 @@ impl GraphState {
         if (is_signal || is_decided) && source.stage != Stage::Done {
             return Err(Blocked::Superseded);
         }
+        if edge.side_loops.is_empty() {
+            return Ok(Readiness::Ready);
+        }
         let mut outdating = edge.side_loops.iter().copied().filter(is_behind);
         // A signal holds for its own round only, and a value in a ForEach for its own item. Otherwise a side branch
         // would repeat its effect in every later round.
@@ -79,8 +82,7 @@ impl GraphState {
         if state.reentry.is_some() && state.last.is_some() {
             return Readiness::Ready;
         }
-        let on_error = self.any_of(planned.incoming().filter(|edge| self.plan.edges[*edge].from_error));
-        on_error.max(match &planned.triggers {
+        let usual = match &planned.triggers {
             Some(triggers) => self.any_of(triggers.iter().copied()),
             None => planned
                 .ports
@@ -88,13 +90,17 @@ impl GraphState {
                 .map(|port| self.any_of(port.edges.iter().copied()))
                 .min()
                 .unwrap_or(Readiness::Ready),
-        })
+        };
+        if usual == Readiness::Ready {
+            return usual;
+        }
+        usual.max(self.any_of(planned.incoming().filter(|edge| self.plan.edges[*edge].from_error)))
     }
 
     /// One value a port: that of the source that ran last (DATA-2).
-    pub(super) fn arrivals(&self, node: usize, log: &mut Vec<(LogLevel, String)>) -> Vec<Arrival> {
+    pub(super) fn gather(&self, node: usize, arrivals: &mut Vec<Arrival>, log: &mut Vec<(LogLevel, String)>) {
         let state = &self.nodes[node];
-        let mut arrivals = state.launch.clone();
+        arrivals.extend_from_slice(&state.launch);
         for port in &self.plan.nodes[node].ports {
             let Some(slot) = port.slot else { continue };
             // Where loops were merged, a head's own sources are in the body, and do not run again before it.
@@ -127,12 +133,16 @@ impl GraphState {
             }
             arrivals.push(Arrival { slot, value: value.clone(), source: Source::Wire { edge, job } });
         }
-        arrivals.extend(state.reentry.iter().flatten().cloned());
-        arrivals
+        if let Some(Some(brought)) = &state.reentry {
+            arrivals.push(brought.clone());
+        }
     }
 
     /// Oldest first, so that of two wires into one port the newer wins (DATA-2, DATA-11).
     pub(super) fn tool_inputs(&self, node: usize) -> Vec<(usize, runnel_model::Shared)> {
+        if self.plan.nodes[node].tool_feeds.is_empty() {
+            return Vec::new();
+        }
         let feeds = self.plan.nodes[node].tool_feeds.iter().enumerate();
         let brought = feeds.filter_map(|(place, feed)| {
             let last = self.nodes[feed.source].last.as_ref()?;

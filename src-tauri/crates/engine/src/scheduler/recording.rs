@@ -17,13 +17,16 @@ pub(super) fn outputs(node: &PlanNode, arrivals: &[Arrival], values: &PortValues
         let setting = || (0..node.parameters.names().len()).find(is_setting).map(ValueRef::Setting);
         input().or_else(setting).unwrap_or_else(|| ValueRef::Value(Json(value.clone())))
     };
-    let slots = values
-        .slots
-        .iter()
-        .enumerate()
-        .filter_map(|(slot, value)| Some((OutputKey::Slot(slot), refer(value.as_ref()?))));
-    let extra = values.extra.iter().map(|(name, value)| (OutputKey::Named(name.clone()), refer(value)));
-    Recorded::Completed(slots.chain(extra).collect())
+    let mut recorded = Vec::with_capacity(values.slots.iter().flatten().count() + values.extra.len());
+    for (slot, value) in values.slots.iter().enumerate() {
+        if let Some(value) = value {
+            recorded.push((OutputKey::Slot(slot), refer(value)));
+        }
+    }
+    for (name, value) in &values.extra {
+        recorded.push((OutputKey::Named(name.clone()), refer(value)));
+    }
+    Recorded::Completed(recorded)
 }
 
 /// The way back, for recovery. `None` if the record does not fit the job.

@@ -75,6 +75,9 @@ impl RunState {
 impl GraphState {
     /// The reserved parameters that a node declares. They are never recorded (SG-2).
     pub(super) fn injected(&self, node: usize, answer: Option<&Answer>) -> Vec<(InputSlot, Shared)> {
+        if self.nodes[node].state_slots.is_empty() {
+            return Vec::new();
+        }
         let state = &self.state;
         let iteration = || {
             let mut heads = self.plan.nodes[node].driven_by.iter().rev().map(|index| self.plan.loops[*index].head);

@@ -159,7 +159,7 @@ impl Host {
 
     pub fn finish(&mut self, job: Job) {
         let params = job.params(&self.plan.nodes[job.node]);
-        let outcome = ParameterLayout::check(&params, &self.plan.type_of(job.node).parameters)
+        let outcome = ParameterLayout::check(&params, &self.plan.type_of(job.node).parameters, |_| true)
             .map_or_else(Outcome::Error, |()| self.execute(&job, &params));
         let id = job.id;
         self.executed.push((job, params));

@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::Direction;
-use crate::value::text;
+use crate::value::{at, text};
 
 const INPUT_MARKER: &str = "-input-";
 const OUTPUT_MARKER: &str = "-output-";
@@ -36,23 +36,23 @@ impl<'a> EdgeRef<'a> {
         ["data", "trigger", "loopback", "error", TOOL_AVAILABILITY, AGENT_RESULT];
 
     pub fn id(self) -> &'a str {
-        text(&self.json["id"])
+        text(at(self.json, ["id"]))
     }
 
     pub fn source(self) -> &'a str {
-        text(&self.json["source"])
+        text(at(self.json, ["source"]))
     }
 
     pub fn target(self) -> &'a str {
-        text(&self.json["target"])
+        text(at(self.json, ["target"]))
     }
 
     pub fn source_handle(self) -> &'a str {
-        text(&self.json["sourceHandle"])
+        text(at(self.json, ["sourceHandle"]))
     }
 
     pub fn target_handle(self) -> &'a str {
-        text(&self.json["targetHandle"])
+        text(at(self.json, ["targetHandle"]))
     }
 
     pub fn source_port(self) -> Option<&'a str> {
@@ -100,11 +100,11 @@ impl<'a> EdgeRef<'a> {
     }
 
     pub fn declared_type(self) -> Option<&'a str> {
-        self.json["data"]["edgeType"].as_str().filter(|declared| !declared.is_empty())
+        at(self.json, ["data", "edgeType"]).as_str().filter(|declared| !declared.is_empty())
     }
 
     /// Conditions are kept but never evaluated (EDGE-8).
     pub fn has_condition(self) -> bool {
-        !text(&self.json["data"]["condition"]).is_empty()
+        !text(at(self.json, ["data", "condition"])).is_empty()
     }
 }

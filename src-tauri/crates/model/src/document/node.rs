@@ -2,7 +2,7 @@ use serde_json::{Map, Value};
 
 use super::Direction;
 use crate::reserved;
-use crate::value::{entries, excerpt, items, text};
+use crate::value::{at, entries, excerpt, items, text};
 
 /// One element of a document's node list, whatever it holds.
 #[derive(Debug, Clone, Copy)]
@@ -14,19 +14,19 @@ pub struct NodeRef<'a> {
 impl<'a> NodeRef<'a> {
     /// Empty when missing or not a string (R5.c).
     pub fn id(self) -> &'a str {
-        text(&self.json["id"])
+        text(at(self.json, ["id"]))
     }
 
     /// The anchor: `node_type_id`, or `id` as 1.x files spell it (STORE-6).
     pub fn node_type_id(self) -> Option<&'a str> {
-        let metadata = &self.json["data"]["metadata"];
-        [text(&metadata["node_type_id"]), text(&metadata["id"])].into_iter().find(|anchor| !anchor.is_empty())
+        let metadata = at(self.json, ["data", "metadata"]);
+        [text(at(metadata, ["node_type_id"])), text(at(metadata, ["id"]))].into_iter().find(|anchor| !anchor.is_empty())
     }
 
     /// What the node is called on the canvas.
     pub fn title(self) -> &'a str {
-        let data = &self.json["data"];
-        let names = [text(&data["config"][reserved::TITLE]), text(&data["label"])];
+        let data = at(self.json, ["data"]);
+        let names = [text(at(data, ["config", reserved::TITLE])), text(at(data, ["label"]))];
         names.into_iter().find(|name| !name.trim().is_empty()).unwrap_or(self.id())
     }
 
@@ -40,13 +40,13 @@ impl<'a> NodeRef<'a> {
     }
 
     pub fn position(self) -> Option<(f64, f64)> {
-        let position = &self.json["position"];
+        let position = at(self.json, ["position"]);
         Some((position["x"].as_f64()?, position["y"].as_f64()?))
     }
 
     /// `data.config` whatever its type, or null.
     pub fn raw_config(self) -> &'a Value {
-        &self.json["data"]["config"]
+        at(self.json, ["data", "config"])
     }
 
     pub fn config(self) -> &'a Map<String, Value> {
@@ -55,7 +55,7 @@ impl<'a> NodeRef<'a> {
 
     /// This node's own choice to show or hide a port, if it made one (EXPO-2, EXPO-3).
     pub fn exposure_override(self, direction: Direction, port: &str) -> Option<bool> {
-        let overrides = items(&self.raw_config()[reserved::PORTS][direction.plural()]);
+        let overrides = items(at(self.raw_config(), [reserved::PORTS, direction.plural()]));
         overrides.iter().find(|entry| entry["id"] == port)?["exposed"].as_bool()
     }
 }

@@ -27,5 +27,8 @@ fn a_default_branch_takes_a_listed_ones_spelling_or_is_a_port_of_its_own() {
 #[test]
 fn declared_parameters_come_before_dynamic_inputs() {
     let params = Params::from_json(&json!({"a": 1}), &json!({"x": 2}));
-    assert_eq!(json!([params.values(), params.dynamic().collect::<Vec<_>>()]), json!([[1, 2], [["x", 2]]]));
+    assert_eq!(
+        json!([[params.at(0).1, params.at(1).1], params.dynamic().collect::<Vec<_>>()]),
+        json!([[1, 2], [["x", 2]]])
+    );
 }

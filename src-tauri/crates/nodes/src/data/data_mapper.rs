@@ -1,5 +1,6 @@
 use runnel_expr::{Engine, Scope};
 use runnel_model::{ExpressionSite, reserved};
+use smallvec::SmallVec;
 
 use crate::support::expression::{self, Expression};
 use crate::support::prelude::*;
@@ -49,7 +50,7 @@ fn compile(params: &Params) -> Result<Vec<Mapping>, NodeError> {
 }
 
 fn run(mappings: &[Mapping], params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
-    let variables: Vec<(&str, &Value)> = params.dynamic().map(|(name, value)| (name, &**value)).collect();
+    let variables: SmallVec<[(&str, &Value); 4]> = params.dynamic().map(|(name, value)| (name, &**value)).collect();
     let mut outputs = Outputs::new();
     for (name, compiled) in mappings {
         let result = compiled

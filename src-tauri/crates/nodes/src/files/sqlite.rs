@@ -206,7 +206,12 @@ fn collect(statement: &mut Statement<'_>, rows: &mut Vec<Value>, allowance: &mut
     while let Some(row) = found.next().map_err(failure)? {
         let mut record = Map::with_capacity(names.len());
         for (index, name) in names.iter().enumerate() {
-            let value = match row.get_ref(index).map_err(failure)? {
+            let cell = row.get_ref(index).map_err(failure)?;
+            // Before it is copied, since SQLite allows one value a gigabyte.
+            if let ValueRef::Text(bytes) | ValueRef::Blob(bytes) = cell {
+                Allowance::new().spend(bytes.len())?;
+            }
+            let value = match cell {
                 ValueRef::Null => Value::Null,
                 ValueRef::Integer(whole) => whole.into(),
                 ValueRef::Real(float) => float.into(),

@@ -84,6 +84,8 @@ impl Ambient for &dyn Host {
 
 /// A result that is one of the inputs is passed on as that input, which the journal stores as a reference.
 pub fn share(result: Cow<'_, Value>, params: &Params) -> Shared {
-    let same = params.values().iter().find(|input| std::ptr::eq(&***input, &*result));
-    same.cloned().unwrap_or_else(|| Arc::new(result.into_owned()))
+    match result {
+        Cow::Borrowed(found) => params.holding(found).cloned().unwrap_or_else(|| Arc::new(found.clone())),
+        Cow::Owned(made) => Arc::new(made),
+    }
 }

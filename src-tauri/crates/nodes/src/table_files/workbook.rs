@@ -20,7 +20,7 @@ fn damaged(cause: impl Display) -> NodeError {
     unreadable(format!("It cannot be opened as a workbook; it may be damaged or have a password ({cause})."))
 }
 
-/// Its texts are all held in memory before the first cell is read.
+/// Its texts are all held in memory before the first cell is read. No part is unpacked beyond the size that it states.
 fn refuse_if_it_unpacks_too_large(bytes: &[u8]) -> Result<(), NodeError> {
     let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(()) };
     let largest = (0..archive.len()).filter_map(|part| Some(archive.by_index_raw(part).ok()?.size())).max();

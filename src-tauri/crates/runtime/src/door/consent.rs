@@ -66,10 +66,9 @@ impl Door {
     pub(super) fn with_secrets(&self, job: &Job, params: Params) -> Result<Params, Outcome> {
         let node = &self.plan.nodes[job.node];
         // A wire may have taken a setting's place.
-        let is_the_setting = |slot: usize| {
-            node.parameters.fallback(slot).is_some_and(|setting| Arc::ptr_eq(setting, &params.values()[slot]))
-        };
-        let used: Vec<_> = self.secrets[job.node].iter().filter(|(slot, _)| is_the_setting(*slot)).collect();
+        let is_the_setting =
+            |slot: usize| node.parameters.fallback(slot).is_some_and(|setting| Arc::ptr_eq(setting, params.at(slot).1));
+        let used: Vec<_> = self.stations[job.node].secrets.iter().filter(|(slot, _)| is_the_setting(*slot)).collect();
         if used.is_empty() {
             return Ok(params);
         }

@@ -36,7 +36,7 @@ pub(super) struct Call<'a> {
 #[derive(Default)]
 pub(super) struct Wishes {
     pub log: Vec<(LogLevel, String)>,
-    pub question: Option<Question>,
+    pub question: Option<Box<Question>>,
     pub stops: bool,
     /// When the first of its waiting calls has something to do by itself.
     wake_at: Option<i64>,
@@ -166,7 +166,7 @@ impl Driver for Call<'_> {
     }
 
     fn suspend(&self, question: Question) -> NodeError {
-        lock(&self.wishes).question = Some(question);
+        lock(&self.wishes).question = Some(question.into());
         NodeError::new("The node is waiting.").with_code(runnel_nodes::WAITING)
     }
 

@@ -5,6 +5,7 @@ mod consent;
 mod host;
 mod kept;
 mod replaying;
+mod station;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,7 +14,6 @@ use std::sync::{Arc, Mutex};
 use futures_util::FutureExt;
 use runnel_compiler::Plan;
 use runnel_compiler::interface::InitialData;
-use runnel_compiler::plan::{InputSlot, ParameterLayout};
 use runnel_engine::{Event, Job, Outcome, Report};
 use runnel_model::{NodeError, Outputs, Params};
 use runnel_nodes::{Executor, RunInfo};
@@ -21,9 +21,10 @@ use runnel_store::runs::{self, RunRow, Summary};
 
 use crate::reuse::{Earlier, Reusable};
 use crate::tree::Tree;
-use crate::{Seeds, lock, secrets};
-use host::Call;
+use crate::{Seeds, lock};
+use host::{Call, Wishes};
 use replaying::Replaying;
+use station::Station;
 
 pub(crate) struct Door {
     pub tree: Arc<Tree>,
@@ -35,10 +36,8 @@ pub(crate) struct Door {
     pub replaying: Option<Replaying>,
     /// Called runs that a node stopped waiting for.
     pub abandoned: Mutex<Vec<String>>,
-    /// By node; `Err` where there is nothing to execute.
-    executors: Vec<Result<Executor, NodeError>>,
-    /// By node: the parameter slots whose settings name secrets, with those names.
-    secrets: Vec<Vec<(usize, Vec<String>)>>,
+    /// By node.
+    stations: Vec<Station>,
 }
 
 pub(crate) enum Admitted {
@@ -51,31 +50,8 @@ pub(crate) enum Admitted {
 }
 
 impl Door {
-    /// Prepares each node once, so that its expressions are parsed once however often it runs.
     pub fn new(tree: Arc<Tree>, row: &RunRow, plan: Arc<Plan>, initial: &InitialData, reusable: Reusable) -> Self {
-        let mut fed: Vec<Vec<_>> =
-            plan.nodes.iter().map(|node| node.ports.iter().filter_map(|port| port.slot).collect()).collect();
-        plan.edges.iter().for_each(|edge| fed[edge.target].extend(edge.loopback_slot));
-        let is_verbatim =
-            |node| tree.runtime.registry().get(&plan.type_of(node).processor).is_some_and(|own| !own.takes_secrets());
-        let named = |node| if is_verbatim(node) { Vec::new() } else { secrets::references(&plan.nodes[node]) };
-        let secrets: Vec<_> = (0..plan.nodes.len()).map(named).collect();
-        // A setting with a secret in it is not known until the node runs.
-        fed.iter_mut()
-            .zip(&secrets)
-            .for_each(|(fed, named)| fed.extend(named.iter().map(|(slot, _)| InputSlot::Parameter(*slot))));
-        let prepare = |(index, mut fed): (usize, Vec<_>)| {
-            let (node, id) = (&plan.nodes[index], &plan.type_of(index).processor);
-            let supplied = initial.of(&node.id).map(|(port, _)| port).chain(runnel_model::reserved::INJECTED);
-            fed.extend(supplied.filter_map(|port| node.parameters.input_slot(port)));
-            let prepared =
-                catch_unwind(AssertUnwindSafe(|| tree.runtime.registry().prepare(id, &node.parameters.fixed(&fed))));
-            prepared.map_err(crash)?.ok_or_else(|| {
-                NodeError::new(format!("The processor \"{id}\" is not available.")).with_code("PROCESSOR_MISSING")
-            })
-        };
-        let executors = fed.into_iter().enumerate().map(prepare).collect();
-
+        let stations = Station::all_of(&plan, initial, tree.runtime.registry());
         let replaying = lock(&tree.terms).replay.clone().map(|replay| Replaying::new(replay, &row.id));
         let info = RunInfo {
             run_id: row.id.clone(),
@@ -93,8 +69,7 @@ impl Door {
             continues: row.continues.clone(),
             reusable: Mutex::new(reusable),
             abandoned: Mutex::default(),
-            secrets,
-            executors,
+            stations,
         }
     }
 
@@ -102,9 +77,8 @@ impl Door {
         self.info.run_id == self.tree.root_id
     }
 
-    /// Cheap pure nodes run on the driver's own thread; a hop to another would cost more than their work.
     pub fn is_inline(&self, node: usize) -> bool {
-        !self.plan.type_of(node).effect.waits() && !matches!(self.executors[node], Ok(Executor::Async(_)))
+        self.stations[node].is_inline
     }
 
     /// Does all that needs no waiting: for an inline node, everything.
@@ -116,33 +90,35 @@ impl Door {
         }
         let params = job.params(node);
         // Before the gate, so that nobody is asked about a node that cannot run (RT-GATE-11).
-        let refusal = match &self.executors[job.node] {
-            Err(error) => Some(Outcome::Fatal(error.clone())),
-            Ok(_) => ParameterLayout::check(&params, &kind.parameters).err().map(Outcome::Error),
-        };
+        let refusal = self.stations[job.node].refusal(&params, kind);
         if let Some(replaying) = &self.replaying {
             return self.admit_to_replay(&replaying.replay, job, params, refusal);
         }
-        if let Some(report) =
-            refusal.map(Report::from).or_else(|| self.reuse(job, &params)).or_else(|| self.consent(job))
-        {
+        if let Some(outcome) = refusal {
+            return Admitted::Done(outcome.into());
+        }
+        if let Some(report) = self.reuse(job, &params) {
             return Admitted::Done(report);
         }
-        let params = match self.with_secrets(job, params) {
-            Ok(params) => params,
-            Err(outcome) => return Admitted::Done(outcome.into()),
-        };
-        self.begin(job, params)
+        if let Some(report) = self.consent(job) {
+            return Admitted::Done(report);
+        }
+        if self.stations[job.node].secrets.is_empty() {
+            return self.begin(job, params);
+        }
+        self.with_secrets(job, params)
+            .map_or_else(|outcome| Admitted::Done(outcome.into()), |params| self.begin(job, params))
     }
 
     fn begin(&self, job: &Job, params: Params) -> Admitted {
-        if self.is_inline(job.node) {
-            let report = self.execute(job, &params).now_or_never();
-            return Admitted::Done(
-                report.unwrap_or_else(|| Outcome::Fatal(NodeError::new("A node that must not wait did.")).into()),
-            );
+        match &self.stations[job.node] {
+            Station { is_inline: true, executor: Ok(Executor::Inline(run)), .. } => {
+                let call = Call::new(self, job, &params);
+                let result = catch_unwind(AssertUnwindSafe(|| run(&params, &call)));
+                Admitted::Done(self.conclude(job, &params, result, call.into_wishes()))
+            }
+            _ => Admitted::Acts { repeatable: self.is_repeatable(job, &params), params },
         }
-        Admitted::Acts { repeatable: self.is_repeatable(job, &params), params }
     }
 
     pub async fn act(self: Arc<Self>, job: Job, params: Params) -> Event {
@@ -155,15 +131,8 @@ impl Door {
         Event::Finished(job.id, report)
     }
 
-    /// Only a node that was given a secret, or that reaches outside, can bring one back.
-    fn scrub(
-        &self,
-        job: &Job,
-        result: Result<Outputs, NodeError>,
-        wishes: &mut host::Wishes,
-    ) -> Result<Outputs, NodeError> {
-        let may_hold_one = !self.secrets[job.node].is_empty() || !self.is_inline(job.node);
-        let Some(scrubber) = may_hold_one.then(|| self.tree.secrets.scrubber()).flatten() else { return result };
+    fn scrub(&self, result: Result<Outputs, NodeError>, wishes: &mut Wishes) -> Result<Outputs, NodeError> {
+        let Some(scrubber) = self.tree.secrets.scrubber() else { return result };
         let plain = |value: serde_json::Value| Arc::unwrap_or_clone(scrubber.value(value.into()));
         wishes.log.iter_mut().for_each(|(_, line)| *line = scrubber.text(line));
         if let Some(question) = &mut wishes.question {
@@ -226,17 +195,30 @@ impl Door {
     async fn execute(&self, job: &Job, params: &Params) -> Report {
         let call = Call::new(self, job, params);
         let run = async {
-            match self.executors[job.node].as_ref().map_err(NodeError::clone)? {
+            match self.stations[job.node].executor.as_ref().map_err(NodeError::clone)? {
                 Executor::Inline(run) => run(params, &call),
                 Executor::Async(run) => run(params, &call).await,
             }
         };
-        // A panic fails this run, not the app (ERR-3).
         let result = AssertUnwindSafe(run).catch_unwind().await;
-        let mut wishes = call.into_wishes();
-        let result = result.map(|result| self.scrub(job, result, &mut wishes));
+        self.conclude(job, params, result, call.into_wishes())
+    }
+
+    fn conclude(
+        &self,
+        job: &Job,
+        params: &Params,
+        mut result: std::thread::Result<Result<Outputs, NodeError>>,
+        mut wishes: Wishes,
+    ) -> Report {
+        let station = &self.stations[job.node];
+        // Only a node that was given a secret, or that reaches outside, can bring one back.
+        if !station.secrets.is_empty() || !station.is_inline {
+            result = result.map(|result| self.scrub(result, &mut wishes));
+        }
         let outputs = &self.plan.nodes[job.node].outputs;
         let outcome = match (result, wishes.question) {
+            // A panic fails this run, not the app (ERR-3).
             (Err(panic), _) => Outcome::Fatal(crash(panic)),
             (Ok(_), Some(question)) => Outcome::Interrupt(question.into()),
             (Ok(Ok(result)), _) if wishes.stops => Outcome::Stop(outputs.admit(result)),

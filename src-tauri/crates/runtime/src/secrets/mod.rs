@@ -75,7 +75,7 @@ impl Secrets {
         let (known, mut filled) = (lock(&self.0), params.clone());
         let fill = |text: &str| secret::fill(text, |name| known.values.get(name).cloned());
         for slot in slots {
-            filled.set(slot, map_texts(&params.values()[slot], &fill).into());
+            filled.set(slot, map_texts(params.at(slot).1, &fill).into());
         }
         filled
     }

@@ -8,6 +8,7 @@ use runnel_service::api::is_deeper_than;
 use serde_json::{Value, json};
 
 use super::refusal::{Code, Refusal};
+use crate::nesting::levels;
 
 const MOST_BYTES: usize = 8 << 20;
 const MOST_LEVELS: usize = 63;
@@ -46,22 +47,6 @@ pub(super) fn gate(bytes: &[u8], is_optional: bool) -> Result<Value, Refusal> {
         }
         Err(error) => Err(Refusal::new(Code::BodyMalformed, format!("The body is not JSON: {error}."))),
     }
-}
-
-/// Of well-formed JSON.
-fn levels(json: &[u8]) -> usize {
-    let (mut bytes, mut level, mut deepest, mut is_quoted) = (json.iter(), 0_usize, 0, false);
-    while let Some(byte) = bytes.next() {
-        match (is_quoted, byte) {
-            (true, b'\\') => _ = bytes.next(),
-            (_, b'"') => is_quoted = !is_quoted,
-            (false, b'[' | b'{') => level += 1,
-            (false, b']' | b'}') => level = level.saturating_sub(1),
-            _ => {}
-        }
-        deepest = deepest.max(level);
-    }
-    deepest
 }
 
 /// What a webhook is sent: JSON or a form as data, and anything else as text.

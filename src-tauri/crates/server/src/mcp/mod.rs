@@ -1,6 +1,7 @@
 //! An MCP server on standard input and output. This file has the protocol; `toolbox` has what is offered.
 
 mod fixed;
+mod intake;
 mod own_tools;
 mod toolbox;
 mod workrail_tools;
@@ -11,8 +12,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CancelledNotificationParam, Implementation, ListToolsResult,
-    PaginatedRequestParams, RequestId, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, CancelledNotificationParam, CustomRequest, CustomResult, ErrorCode,
+    Implementation, ListToolsResult, PaginatedRequestParams, RequestId, ServerCapabilities, ServerConfig,
+    SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -54,7 +56,7 @@ pub fn serve(service: Arc<Service>, options: Options, told_to_end: impl Future<O
     let tokio =
         tokio.enable_all().thread_stack_size(runnel_service::STACK_BYTES).build().map_err(ServeError::Thread)?;
     let serving = async {
-        match handler.serve(rmcp::transport::stdio()).await {
+        match handler.serve((intake::standard_input(), tokio::io::stdout())).await {
             Ok(running) => _ = running.waiting().await,
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             Err(error) => return Err(ServeError::Handshake(error.to_string())),
@@ -127,6 +129,17 @@ impl ServerHandler for Handler {
         let result = with(&self.toolbox, call).await;
         self.calls().remove(&context.id);
         Ok(result??.into())
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        Err(match &*request.method {
+            intake::REFUSED => ErrorData::invalid_request(intake::refusal(), None),
+            _ => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
+        })
     }
 
     async fn on_cancelled(&self, cancelled: CancelledNotificationParam, _: NotificationContext<RoleServer>) {

@@ -71,22 +71,19 @@ impl Summary {
 /// Refuses a chunk whose predecessor was lost to a failed commit, so that a journal never has a gap.
 pub fn append(connection: &Connection, run_id: &str, sequence: u32, chunk: &Chunk) -> Result<(), Error> {
     let (first_job, last_job) = chunk.jobs().map(|(first, last)| (first as i64, last as i64)).unzip();
-    let added = connection
-        .prepare_cached(
-            "INSERT INTO journal_chunks (run, sequence, first_job, last_job, directory, records, checksum)
-             SELECT number, ?2, ?3, ?4, ?5, ?6, ?7 FROM runs WHERE id = ?1
-             AND (?2 = 0 OR EXISTS (SELECT 1 FROM journal_chunks WHERE run = number AND sequence = ?2 - 1))",
-        )?
-        .execute(params![
-            run_id,
-            sequence,
-            first_job,
-            last_job,
-            chunk.encoded_directory()?,
-            chunk.bytes(),
-            crc32fast::hash(chunk.bytes())
-        ])?;
-    if added == 1 { Ok(()) } else { Err(Error::journal("an earlier part of it could not be written")) }
+    // Apart, since SQLite would copy the records through a temporary table if the insert read from its own.
+    let mut next_to = connection.prepare_cached(
+        "SELECT number FROM runs WHERE id = ?1
+         AND (?2 = 0 OR EXISTS (SELECT 1 FROM journal_chunks WHERE run = number AND sequence = ?2 - 1))",
+    )?;
+    let mut insert = connection.prepare_cached(
+        "INSERT INTO journal_chunks (run, sequence, first_job, last_job, directory, records, checksum)
+         VALUES (?, ?, ?, ?, ?, ?, ?)",
+    )?;
+    let (directory, checksum) = (chunk.encoded_directory()?, crc32fast::hash(chunk.bytes()));
+    let run: Option<i64> = next_to.query_row(params![run_id, sequence], |row| row.get(0)).optional()?;
+    let run = run.ok_or_else(|| Error::journal("an earlier part of it could not be written"))?;
+    Ok(insert.execute(params![run, sequence, first_job, last_job, directory, chunk.bytes(), checksum]).map(drop)?)
 }
 
 /// An outcome is final (INT-11). It cancels the run's signal, its open questions, and the runs it was still driving
@@ -116,6 +113,13 @@ pub fn summarize(connection: &Connection, run_id: &str, summary: &Summary) -> Re
         questions::close_those_of_ended_runs(connection, run_id)?;
     }
     Ok(())
+}
+
+/// Goes through the statements that record and end a run, for one that does not exist. SQLite compiles each on its
+/// first use, which takes longer than a short run does.
+pub fn rehearse(connection: &Connection) -> Result<(), Error> {
+    let _ = append(connection, "", 0, &Chunk::default());
+    summarize(connection, "", &Summary::of(COMPLETED))
 }
 
 /// Cancels the unfinished runs whose ids start with `prefix`, among those driven along with `run_id`.

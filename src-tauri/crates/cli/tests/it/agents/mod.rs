@@ -19,13 +19,13 @@ use crate::support::{Machine, Ran, grant, id};
 
 impl Machine {
     #[track_caller]
-    fn models(&self, args: &[&str]) -> &Self {
+    pub fn models(&self, args: &[&str]) -> &Self {
         let ran = self.runnel(&[&["models"], args].concat());
         assert_eq!(ran.exit, 0, "{ran:?}");
         self
     }
 
-    fn connected_to(self, model: &ModelServer) -> Self {
+    pub fn connected_to(self, model: &ModelServer) -> Self {
         self.models(&["add", "local", &model.origin(), "test-model"]);
         self
     }
@@ -40,7 +40,7 @@ impl Machine {
 }
 
 /// A chat input, an agent and a reply.
-fn agent(config: Value) -> Flow {
+pub fn agent(config: Value) -> Flow {
     let flow = Flow::new().node("in", "chat_input", json!({})).node("agent", "agent", config).node(
         "out",
         "chat_output",
@@ -50,7 +50,7 @@ fn agent(config: Value) -> Flow {
 }
 
 /// Adds a node and wires it to `consumer` as a tool.
-fn with_tool(flow: Flow, consumer: &str, id: &str, node_type: &str, mut config: Value) -> Flow {
+pub fn with_tool(flow: Flow, consumer: &str, id: &str, node_type: &str, mut config: Value) -> Flow {
     config["ports"]["outputs"] = json!([{"id": "tool", "exposed": true}]);
     flow.node(id, node_type, config).wire(&format!("{id}:tool"), &format!("{consumer}:tool"))
 }

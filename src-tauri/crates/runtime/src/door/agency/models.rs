@@ -57,7 +57,7 @@ pub(super) async fn ask(
         reserve(call, settings.clone(), priced(input_tokens, prompt.max_tokens.into(), true), step, recorded).await?;
     let (began, _speaking) = (Instant::now(), Speaking(call, id));
     let tell = |progress: Progress<'_>| match progress {
-        Progress::Text(text) if call.door.is_root() => _ = lock(&tree.speaking).insert(id, text.to_owned()),
+        Progress::Text(text) if call.door.is_root() => lock(&tree.speaking).entry(id).or_default().push_str(text),
         Progress::Text(_) => {}
         Progress::Retrying { after, wait } => {
             call.log(LogLevel::Warning, &format!("{after} Trying again in {:.1} s.", wait.as_secs_f64()))
@@ -69,7 +69,7 @@ pub(super) async fn ask(
     let charge = match &asked {
         Ok(Reply { usage: Some(usage), .. }) => priced(usage.input.into(), usage.output.into(), false),
         Ok(reply) => guessed(json!(reply.message()).to_string().len()),
-        Err(ModelError::CutOff { received, .. }) => guessed(*received),
+        Err(ModelError::CutOff { received, .. } | ModelError::TooLarge { received, .. }) => guessed(*received),
         Err(_) => Charge { cost: Some(0.0), ..priced(0, 0, false) },
     };
     let outcome = judge(call, asked, &connection, prompt);
