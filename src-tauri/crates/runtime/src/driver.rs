@@ -113,8 +113,10 @@ impl Driver {
                 }
                 match self.door.admit(&job) {
                     Admitted::Done(report) => {
-                        let time = *just_now.insert(self.recorder.now());
-                        self.feed(time, Event::Finished(job.id, report));
+                        let (time, finished) = (*just_now.insert(self.recorder.now()), Event::Finished(job.id, report));
+                        // While the job holds the run's state, an update would have to copy all of it.
+                        drop(job);
+                        self.feed(time, finished);
                     }
                     Admitted::Acts { params, repeatable } => {
                         self.events.push_back(Event::Acting { job: job.id, repeatable });
