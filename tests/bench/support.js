@@ -32,8 +32,11 @@ export function peakMegabytes(pid) {
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1000;
 }
 
-/** The whole process's time and peak memory. `signal` kills it outright, and then there is no result. */
-export async function measure(runnel, folder, args, signal) {
+/**
+ * The whole process's time and peak memory. `signal` kills it outright, and then there is no result. Watching memory
+ * takes a core from the process every 2 ms.
+ */
+export async function measure(runnel, folder, args, { signal, watchesMemory = true } = {}) {
   const began = performance.now();
   const child = spawn(runnel, [...args, "--json"], { cwd: folder, env: { ...process.env, RUNNEL_HOME: "home" } });
   signal?.addEventListener("abort", () => child.kill("SIGKILL"));
@@ -45,7 +48,7 @@ export async function measure(runnel, folder, args, signal) {
       // It has just exited; the last sample stands.
     }
   };
-  const sampler = setInterval(sample, 2);
+  const sampler = watchesMemory ? setInterval(sample, 2) : undefined;
   child.stdout.setEncoding("utf8").on("data", (text) => {
     output += text;
     sample();
@@ -59,8 +62,17 @@ export async function measure(runnel, folder, args, signal) {
 
 /** Of each figure that `trial` gives. */
 export async function medians(repeats, trial) {
-  const trials = [];
-  while (trials.length < repeats) trials.push(await trial());
-  const median = (key) => trials.map((each) => each[key]).sort((a, b) => a - b)[Math.floor(repeats / 2)];
-  return Object.fromEntries(Object.keys(trials[0]).map((key) => [key, +median(key).toFixed(1)]));
+  return (await mediansInTurn(repeats, [trial]))[0];
+}
+
+/** For each of `trials`. They take turns, so that a machine whose speed drifts slows them all alike. */
+export async function mediansInTurn(repeats, trials) {
+  const results = trials.map(() => []);
+  for (let round = 0; round < repeats; round++) {
+    for (const [at, trial] of trials.entries()) results[at].push(await trial());
+  }
+  return results.map((figures) => {
+    const median = (key) => figures.map((each) => each[key]).sort((a, b) => a - b)[Math.floor(repeats / 2)];
+    return Object.fromEntries(Object.keys(figures[0]).map((key) => [key, +median(key).toFixed(1)]));
+  });
 }

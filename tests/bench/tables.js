@@ -76,12 +76,9 @@ async function killedHalfway() {
     "--input",
     input,
   ]);
-  const before = await measure(
-    runnel,
-    folder,
-    ["run", "w.flow.json", "--allow", `net:${address}`, ...inputs],
-    killer.signal,
-  );
+  const before = await measure(runnel, folder, ["run", "w.flow.json", "--allow", `net:${address}`, ...inputs], {
+    signal: killer.signal,
+  });
   const [{ run_id }] = (await measure(runnel, folder, ["runs"])).result;
   const { result, ...after } = await measure(runnel, folder, ["resume", run_id]);
   server.close().closeAllConnections();

@@ -16,7 +16,8 @@ const FRAME_MS = 16;
 const scratch = mkdtempSync(path.join(tmpdir(), "runnel-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 installSystemPackages([needs.benchmarks]);
-const runnel = runnelAt(releaseBinary(), scratch);
+const binary = releaseBinary();
+const [runnel, unwatched] = [runnelAt(binary, scratch), runnelAt(binary, scratch, { watchesMemory: false })];
 const nodeRed = installNodeRed(path.join(scratch, "node-red"));
 
 function judged(isMet, target) {
@@ -46,11 +47,13 @@ const under = (figure, most) => ({ Runnel: +figure.toFixed(1), target: judged(fi
 say(
   `Node-RED ${nodeRed.version} on Node ${process.versions.node}; ${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`,
 );
-const theirChain = await nodeRed.chain(NODES - 2, MANY);
-const chain = await medians(MANY, () => runnel.chain(NODES));
-const synchronous = await medians(MANY, () => runnel.chain(NODES, ["--strategy", "synchronous"]));
-const theirLoop = await nodeRed.loop(ITEMS, MANY);
-const ourLoop = await medians(MANY, () => runnel.loop(loop, ITEMS));
+const [theirChain, chain, synchronous] = await nodeRed.chain(
+  NODES - 2,
+  MANY * 3,
+  () => unwatched.chain(NODES),
+  () => unwatched.chain(NODES, ["--strategy", "synchronous"]),
+);
+const [theirLoop, ourLoop] = await nodeRed.loop(ITEMS, MANY, () => unwatched.loop(loop, ITEMS));
 const theirStart = await medians(FEW, async () => {
   const server = await nodeRed.start();
   await server.stop();

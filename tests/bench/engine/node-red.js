@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { run, say } from "../../../scripts/lib/shell.js";
-import { medians } from "../support.js";
+import { medians, mediansInTurn } from "../support.js";
 import { freePort, startServer } from "./servers.js";
 import { range } from "./workflows.js";
 
@@ -47,7 +47,8 @@ export function installNodeRed(folder) {
     return startServer(process.execPath, args, { cwd: folder }, port, /Started flows/);
   };
 
-  async function timed(steps, given, expected, repeats) {
+  /** Its own medians, and then those of each of `rivals`. */
+  async function beside(rivals, repeats, steps, given, expected) {
     const server = await start(route("work", steps));
     const trial = async () => {
       const request = {
@@ -59,9 +60,11 @@ export function installNodeRed(folder) {
       assert.deepEqual(result, expected);
       return { ms };
     };
+    // The rivals' turns leave its caches cold, so of two trials the second counts.
+    const warmTrial = () => trial().then(trial);
     try {
       await medians(WARM_UPS, trial);
-      return await medians(repeats, trial);
+      return await mediansInTurn(repeats, [warmTrial, ...rivals]);
     } finally {
       await server.stop();
     }
@@ -70,10 +73,11 @@ export function installNodeRed(folder) {
   const split = { type: "split", arraySplt: 1, arraySpltType: "len" };
   return {
     version: JSON.parse(readFileSync(path.join(home, "package.json"), "utf8")).version,
-    chain: (length, repeats) => timed(Array(length).fill(addOne), 0, length, repeats),
-    loop(size, repeats) {
+    chain: (length, repeats, ...rivals) => beside(rivals, repeats, Array(length).fill(addOne), 0, length),
+    loop(size, repeats, ...rivals) {
       const results = range(size).map((item) => item + 3);
-      return timed([split, addOne, addOne, addOne, { type: "join", mode: "auto" }], range(size), results, repeats);
+      const steps = [split, addOne, addOne, addOne, { type: "join", mode: "auto" }];
+      return beside(rivals, repeats, steps, range(size), results);
     },
     start: () => start(route("work", [addOne])),
   };

@@ -14,13 +14,13 @@ const RUN = ["run", "w.flow.json", "--inputs", "in.json"];
 const TOKEN = "a-token-for-the-benchmark";
 const CLIENTS = 16;
 
-export function runnelAt(binary, scratch) {
+export function runnelAt(binary, scratch, measuring) {
   async function inFolder(workflow, inputs, work) {
     const folder = mkdtempSync(path.join(scratch, "trial-"));
     for (const [file, content] of Object.entries({ "w.flow.json": workflow, "in.json": inputs, "yes.json": [true] })) {
       writeFileSync(path.join(folder, file), JSON.stringify(content));
     }
-    const runnel = (...args) => measure(binary, folder, args);
+    const runnel = (...args) => measure(binary, folder, args, measuring);
     // The database is made once in a user's life.
     await runnel("runs");
     const home = path.join(folder, "home");
