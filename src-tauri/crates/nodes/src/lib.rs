@@ -28,7 +28,7 @@ mod workflows;
 pub use driver::{CallStatus, Callback, Called, Driver, Turn, WAITING};
 pub use files::PATH_NOT_ALLOWED;
 pub use files::read_table::columns_in_file;
-pub use network::curl;
+pub use network::{ALLOW_INTERNAL, curl};
 pub use processor::{AsyncFn, Executor, Host, InlineFn, Processor, RunInfo};
 pub use registry::Registry;
 pub use support::expression::NOT_JSON;

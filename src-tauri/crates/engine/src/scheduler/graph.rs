@@ -126,8 +126,8 @@ impl GraphState {
         }
     }
 
-    /// Fills `ready` with the nodes to run next, by priority; none at quiescence. A round's ready work, side branches included, comes
-    /// before its loopback is followed.
+    /// Fills `ready` with the nodes to run next, by priority; none at quiescence. A round's ready work, side branches
+    /// included, comes before its loopback is followed.
     pub fn next_pass(&mut self, ready: &mut Vec<usize>) {
         loop {
             self.take_ready(ready);

@@ -1,6 +1,7 @@
 use runnel_connectors::http::{Method, Request};
 use runnel_model::{Effect, Policy, Question, QuestionKind};
 
+use super::ALLOW_INTERNAL;
 use super::attempts::{failure, refusal};
 use super::request::{TIMEOUT, pairs};
 use crate::support::prelude::*;
@@ -22,7 +23,7 @@ impl Processor for CallAndWait {
             "headers": schema::object("Headers", "Each name with its value.").format("json").default(json!({})),
             "expires_in": schema::integer("Expires in", expiry).at_least(1).at_most(LONGEST_EXPIRY).default(DEFAULT_EXPIRY),
             "timeout": TIMEOUT.property("The seconds allowed for the call itself."),
-            "allow_internal_requests": schema::boolean("Allow internal addresses", internal).default(false).advanced(),
+            ALLOW_INTERNAL: schema::boolean("Allow internal addresses", internal).default(false).advanced(),
         });
         let outputs = json!({
             "response": schema::any("Response", "The `value` of the callback, as it came."),
@@ -41,7 +42,7 @@ impl Processor for CallAndWait {
             )
             .tagged(&["callback", "webhook", "pause", "async"])
             .connectable(&["url", "payload"])
-            .configurable(&["url", "payload", "headers", "expires_in", "timeout", "allow_internal_requests"])
+            .configurable(&["url", "payload", "headers", "expires_in", "timeout", ALLOW_INTERNAL])
             .required(&["url"])
             .with_policy(Policy::Ask)
     }

@@ -1,5 +1,6 @@
 use runnel_model::{Effect, Policy};
 
+use super::ALLOW_INTERNAL;
 use super::attempts::{self, MAX_ATTEMPTS, Sender};
 use super::paging::{self, DEFAULT_PAGES, PAGING, Paging};
 use super::request::{self, AUTH, BODY_TYPE, DEFAULT_MEGABYTES, MAX_MEGABYTES, METHOD, TIMEOUT};
@@ -145,7 +146,7 @@ fn limits() -> Properties {
             "follow_redirects",
             schema::boolean("Follow redirects", "Follows up to five, checking each address.").default(true).advanced(),
         ),
-        ("allow_internal_requests", schema::boolean("Allow internal addresses", internal).default(false).advanced()),
+        (ALLOW_INTERNAL, schema::boolean("Allow internal addresses", internal).default(false).advanced()),
     ]
 }
 

@@ -5,3 +5,6 @@ pub mod curl;
 pub mod http_request;
 mod paging;
 mod request;
+
+/// The setting with which a node asks for addresses that the outbound guard refuses.
+pub const ALLOW_INTERNAL: &str = "allow_internal_requests";

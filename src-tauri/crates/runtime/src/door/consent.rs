@@ -9,6 +9,7 @@ use runnel_compiler::plan::{InputSlot, Supply};
 use runnel_engine::{Job, Outcome, Report, Resumed};
 use runnel_model::value::{items, text};
 use runnel_model::{Grant, LogLevel, NodeError, Outputs, Params, Question, QuestionKind, reserved};
+use runnel_nodes::ALLOW_INTERNAL;
 use serde_json::{Value, json};
 
 use super::Door;
@@ -16,7 +17,6 @@ use crate::{lock, now};
 
 /// An approval that nobody gives in this time cancels its run (RT-GATE-1).
 const GATE_LIFETIME: i64 = 24 * 60 * 60 * 1000;
-pub(super) const ALLOW_INTERNAL: &str = "allow_internal_requests";
 
 impl Door {
     /// `None` lets the node execute.

@@ -12,12 +12,12 @@ use runnel_connectors::http::{HttpClient, NetworkAccess};
 use runnel_engine::Job;
 use runnel_model::value::excerpt;
 use runnel_model::{Answer, Grant, LogLevel, NodeError, Params, Question, QuestionKind};
-use runnel_nodes::{CallStatus, Callback, Called, Driver, Host, RunInfo, Turn};
+use runnel_nodes::{ALLOW_INTERNAL, CallStatus, Callback, Called, Driver, Host, RunInfo, Turn};
 use runnel_store::runs::questions;
 use serde_json::{Map, Value};
 
 use super::Door;
-use super::consent::ALLOW_INTERNAL;
+
 use crate::calls::called;
 use crate::earlier_calls::EarlierCalls;
 use crate::{Error, lock, now};

@@ -2,14 +2,13 @@
 
 use runnel_editor::{Edit, Keys};
 use runnel_model::{Document, Grant, secret};
+use runnel_nodes::ALLOW_INTERNAL;
 use runnel_store::Connection;
 use runnel_store::library::{self, SqlResult};
 
 use super::WorkflowError;
 use super::views::GrantView;
 use crate::{Error, Service};
-
-const ALLOW_INTERNAL: &str = "allow_internal_requests";
 
 impl Service {
     pub fn workflow_grants(&self, id: &str) -> Result<Vec<Grant>, Error> {
