@@ -9,6 +9,17 @@ import { freePort, photographDisplay, startDisplay } from "./display";
 import { Page } from "./page";
 import { until } from "./wait";
 
+/** Keeps Enter from the page until the next click or other key. */
+const IGNORE_ENTER = `
+  const done = new AbortController();
+  const options = { capture: true, signal: done.signal };
+  addEventListener("pointerdown", () => done.abort(), options);
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return done.abort();
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, options);`;
+
 /** The real app on a display and with a data folder of its own. */
 export class Desktop {
   /** For the files that a test makes. */
@@ -76,7 +87,8 @@ export class Desktop {
     };
     const dialog = await until(`the dialog "${title}"`, find);
     this.xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", file);
-    // GTK ignores Enter until it has looked the path up.
+    // GTK ignores Enter until it has looked the path up. One too many would press the button that opened the dialog.
+    await this.page?.driver.executeScript(IGNORE_ENTER);
     await until("the file dialog to close", () => {
       if (find() === undefined) return true;
       this.xdotool("key", "Return");
