@@ -25,9 +25,10 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
     panic!("it never came true");
 }
 
-/// The root of the repository.
+/// The root of the repository. It is found when the test runs, since checkouts that share a target folder share builds.
 pub fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..")
+    let package = std::env::current_dir().unwrap();
+    package.ancestors().find(|folder| folder.join("package.json").exists()).expect("tests run in the repository").into()
 }
 
 /// Other people's files, which live beside the repository because their licences differ from ours.

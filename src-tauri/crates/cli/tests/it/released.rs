@@ -42,7 +42,7 @@ const DECISIONS: &str = r#"["Train to Leeds: approved","Team lunch: rejected"]"#
 /// With that release's files to hand, and its database in the data folder.
 fn with_0_1_0() -> Machine {
     let machine = Machine::new();
-    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/release-0.1.0");
+    let fixtures = runnel_testkit::repository().join("src-tauri/crates/cli/tests/fixtures/release-0.1.0");
     for file in fixtures.read_dir().unwrap().map(Result::unwrap) {
         let name = file.file_name().into_string().unwrap().replace("runnel.db", "home/runnel.db");
         machine.write(&name, std::fs::read(file.path()).unwrap());
