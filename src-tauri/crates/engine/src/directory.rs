@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{JobId, Micros, Record, Recorded};
+use crate::{Execution, JobId, Micros, Record, Recorded};
 
 /// Sorted by node. Nodes mostly run in that order, so a new one mostly goes at the end.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,22 +38,18 @@ impl Directory {
             Record::Waiting(execution, _) => (execution.node, only(NodeState::Interrupted)),
             Record::Answered { node, .. } => (*node, only(NodeState::Waiting)),
             Record::Skipped { node, .. } => (*node, only(NodeState::Skipped)),
-            Record::Finished(execution, result) => {
-                let completed = matches!(result, Recorded::Completed(_));
-                let state = if completed { NodeState::Completed } else { NodeState::Failed };
-                (
-                    execution.node,
-                    Tally {
-                        state,
-                        executions: 1,
-                        duration: execution.duration,
-                        last_completed: completed.then_some(execution.job),
-                    },
-                )
-            }
+            Record::Finished(execution, result) => return self.add_finished(execution, result),
             Record::Ended(_) => return,
         };
         self.add_tally(node, tally);
+    }
+
+    #[inline]
+    pub fn add_finished(&mut self, execution: &Execution, result: &Recorded) {
+        let completed = matches!(result, Recorded::Completed(_));
+        let state = if completed { NodeState::Completed } else { NodeState::Failed };
+        let last_completed = completed.then_some(execution.job);
+        self.add_tally(execution.node, Tally { state, executions: 1, duration: execution.duration, last_completed });
     }
 
     /// Adds the directory of a later chunk.
@@ -62,7 +58,16 @@ impl Directory {
         later.0.iter().for_each(|(node, tally)| self.add_tally(*node, *tally));
     }
 
+    #[inline]
     fn add_tally(&mut self, node: usize, later: Tally) {
+        if self.0.last().is_none_or(|(last, _)| *last < node) {
+            self.0.push((node, later));
+        } else {
+            self.merge(node, later);
+        }
+    }
+
+    fn merge(&mut self, node: usize, later: Tally) {
         let place = match self.place(node) {
             Ok(place) => place,
             Err(place) => return self.0.insert(place, (node, later)),
@@ -76,15 +81,16 @@ impl Directory {
         };
     }
 
+    pub fn tallies(&self) -> &[(usize, Tally)] {
+        &self.0
+    }
+
     /// `None` if no record is about this node.
     pub fn get(&self, node: usize) -> Option<Tally> {
         self.place(node).ok().map(|place| self.0[place].1)
     }
 
     fn place(&self, node: usize) -> Result<usize, usize> {
-        match self.0.last() {
-            Some((last, _)) if *last >= node => self.0.binary_search_by_key(&node, |(known, _)| *known),
-            _ => Err(self.0.len()),
-        }
+        self.0.binary_search_by_key(&node, |(known, _)| *known)
     }
 }

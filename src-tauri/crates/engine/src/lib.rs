@@ -15,5 +15,6 @@ pub use record::{
     Source, Status, ValueRef,
 };
 pub use recovery::{Diverged, Recovered, Recovery};
-pub use scheduler::{Arrival, Effect, Event, Job, Outcome, Report, Resumed, Scheduler, Settings, Turn};
+pub use runnel_compiler::plan::InputSlot;
+pub use scheduler::{Arrival, Effect, Effects, Event, Job, Outcome, Report, Resumed, Scheduler, Settings, Turn};
 pub use strategy::{Capabilities, LoopNotSupported, Strategy, UnknownStrategy};

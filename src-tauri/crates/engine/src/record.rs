@@ -38,7 +38,7 @@ pub enum Record {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Execution {
     pub job: JobId,
     pub node: usize,
@@ -109,12 +109,7 @@ pub struct Json<T = Value>(pub Arc<T>);
 
 impl<T: Serialize> Serialize for Json<T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        // Most values are small, and need no allocation.
-        let mut small = std::io::Cursor::new([0; 64]);
-        match serde_json::to_writer(&mut small, &*self.0) {
-            Ok(()) => to.serialize_bytes(&small.get_ref()[..small.position() as usize]),
-            Err(_) => to.serialize_bytes(&serde_json::to_vec(&*self.0).map_err(ser::Error::custom)?),
-        }
+        to.serialize_bytes(&serde_json::to_vec(&*self.0).map_err(ser::Error::custom)?)
     }
 }
 

@@ -53,7 +53,7 @@ pub fn outline(engine: Engine, source: &str) -> Option<Outline> {
         Root::Template(body) => walker.statements(body),
         Root::Expression { expression, .. } => walker.expression(expression, false),
     }
-    let variable = |(slot, optional): (Slot, bool)| Variable { name: parsed.names[slot].clone(), optional };
+    let variable = |(slot, optional): (Slot, bool)| Variable { name: parsed.names[slot].to_string(), optional };
     let variables = walker.free.into_iter().map(variable).collect();
     Some(Outline { variables, escaped_prints: walker.escaped_prints, map_keys: map_keys(&parsed.root) })
 }
@@ -78,7 +78,7 @@ enum Binding {
 
 struct Walker<'p> {
     twig: bool,
-    names: &'p [String],
+    names: &'p [compact_str::CompactString],
     bindings: Vec<Binding>,
     /// For each variable, how many of the enclosing conditions test it.
     guards: Vec<usize>,

@@ -92,6 +92,10 @@ impl Catalog {
         Self { workflows: Some(Finder(Arc::new(move |id| find(id).or_else(|| further.as_ref()?.0(id))))), ..base }
     }
 
+    pub fn without_workflows(&self) -> Self {
+        Self { workflows: None, ..self.base.as_deref().unwrap_or(self).clone() }
+    }
+
     pub fn workflow(&self, id: &str) -> Option<Document> {
         self.workflows.as_ref()?.0(id)
     }
@@ -153,6 +157,13 @@ impl Catalog {
 
     fn insert(&mut self, node_type: NodeType, malformed: Option<String>) {
         self.entries.insert(node_type.id.clone(), Arc::new(Entry { node_type, malformed, built: OnceLock::new() }));
+    }
+
+    /// Whether both have the very same processors, node types and lanes. They may find different workflows.
+    pub fn has_same_types(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.processors, &other.processors)
+            && Arc::ptr_eq(&self.lanes, &other.lanes)
+            && self.entries.values().map(Arc::as_ptr).eq(other.entries.values().map(Arc::as_ptr))
     }
 
     pub fn lanes(&self) -> &PortConfig {

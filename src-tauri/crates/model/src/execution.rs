@@ -23,6 +23,12 @@ impl Params {
         Self { base: slots.collect(), replaced: SmallVec::new(), declared }
     }
 
+    /// As they were made, without what `set` has given.
+    #[inline]
+    pub fn unset(&self) -> Self {
+        Self { base: self.base.clone(), replaced: SmallVec::new(), declared: self.declared }
+    }
+
     /// From two JSON objects.
     pub fn from_json(declared: &Value, dynamic: &Value) -> Self {
         let (declared, dynamic) = (crate::value::entries(declared), crate::value::entries(dynamic));
@@ -79,6 +85,7 @@ impl Params {
         (self.declared..self.base.len()).map(|slot| self.at(slot))
     }
 
+    #[inline]
     pub fn set(&mut self, slot: usize, value: Shared) {
         match self.replaced.iter_mut().find(|(replaced, _)| *replaced == slot) {
             Some((_, earlier)) => *earlier = value,
@@ -117,6 +124,7 @@ impl Outputs {
         self
     }
 
+    #[inline]
     pub fn insert(&mut self, port: &str, value: Shared) {
         match self.0.iter_mut().find(|(name, _)| name == port) {
             Some((_, slot)) => *slot = value,

@@ -36,7 +36,7 @@ pub trait Processor: Send + Sync {
 pub type InlineFn = dyn Fn(&Params, &dyn Host) -> Result<Outputs, NodeError> + Send + Sync;
 pub type AsyncFn = dyn for<'a> Fn(&'a Params, &'a dyn Host) -> BoxFuture<'a, Result<Outputs, NodeError>> + Send + Sync;
 
-/// Runs one node of a plan, any number of times.
+/// Runs one node of a plan, any number of times. All runs of the plan share it, so it keeps nothing of an execution.
 pub enum Executor {
     /// Never waits, so it runs on the scheduler's own thread.
     Inline(Box<InlineFn>),

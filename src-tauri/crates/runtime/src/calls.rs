@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use crate::door::Door;
 use crate::driver::Driver;
 use crate::earlier_calls::EarlierCalls;
-use crate::run::Run;
+use crate::run::{Run, Unprepared};
 use crate::{Error, Start, Terms, launch, lock};
 
 /// What the ids of one execution's calls start with.
@@ -75,7 +75,7 @@ impl Door {
         job: &Job,
         item: usize,
         initial: &InitialData,
-        known: &Mutex<Option<EarlierCalls>>,
+        known: &Mutex<Option<Box<EarlierCalls>>>,
     ) -> Result<Option<String>, Error> {
         let mut known = lock(known);
         if known.is_none() && self.continues.is_some() {
@@ -83,7 +83,7 @@ impl Door {
                 Some(prefix(run_id, plan.position(&self.plan.nodes[job.node].id)?, job.number))
             };
             let earlier: Vec<_> = lock(&self.reusable).chain.iter().filter_map(in_run).collect();
-            *known = Some(EarlierCalls::load(self.tree.store(), &earlier, &id_prefix(&self.info.run_id, job))?);
+            *known = Some(EarlierCalls::load(self.tree.store(), &earlier, &id_prefix(&self.info.run_id, job))?.into());
         }
         Ok(known.as_mut().and_then(|known| known.claim(item, &initial.to_json())))
     }
@@ -94,7 +94,7 @@ impl Door {
         job: &Job,
         item: usize,
         (plan, initial): (Arc<Plan>, InitialData),
-        earlier: &Mutex<Option<EarlierCalls>>,
+        earlier: &Mutex<Option<Box<EarlierCalls>>>,
     ) -> Result<RunRow, Error> {
         let (id, tree) = (self.call_id(job, item), &self.tree);
         if let Some(replaying) = &self.replaying {
@@ -106,7 +106,7 @@ impl Door {
             None => {
                 let (parent_id, continues) =
                     (Some(self.info.run_id.clone()), self.earlier_call(job, item, &initial, earlier)?);
-                let (run, new) = Run::new(
+                let (run, new) = Unprepared::new(
                     tree,
                     RunRow { parent_id, continues, ..launch::new_row(&id, &tree.root_id, &plan) },
                     plan,
@@ -114,7 +114,7 @@ impl Door {
                 )?;
                 // If this fails, so does the commit of the run's first records, which follows it.
                 tree.store().submit(move |connection| runs::create(connection, &new), drop);
-                run
+                run.prepare()
             }
         };
         let mut driver = Driver::new(run);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use runnel_engine::{Effect, Event, Job, JobId, Micros, Outcome, Recovered, Scheduler};
+use runnel_engine::{Event, Job, JobId, Micros, Outcome, Record, Recovered, Scheduler};
 use runnel_model::{Answer, Direction, Params, Question, QuestionKind, reserved};
 use runnel_store::runs::{self, Signal, Summary, questions};
 use serde_json::Value;
@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use crate::door::{Admitted, Door};
-use crate::recorder::Recorder;
+use crate::outbox::Outbox;
 use crate::run::Run;
 use crate::{Error, calls, lock, now};
 
@@ -28,13 +28,11 @@ type AtRisk = Option<Arc<()>>;
 pub(crate) struct Driver {
     scheduler: Scheduler,
     door: Arc<Door>,
-    recorder: Recorder,
+    outbox: Outbox,
     doorbell: watch::Receiver<()>,
-    effects: Vec<Effect>,
     /// To be fed to the scheduler, in order.
     events: VecDeque<Event>,
-    /// Jobs to put through the door.
-    queue: VecDeque<Job>,
+
     /// Jobs that start once what has been recorded is on disk.
     cleared: Vec<(Job, Params, AtRisk)>,
     /// Dropping this aborts whatever is still in it.
@@ -47,6 +45,8 @@ pub(crate) struct Driver {
     deadline: Option<i64>,
     /// A pause was lifted while jobs were under way. They may yet come back with calls that it held.
     owes_wake: bool,
+    /// An effect's result has come, which commits before any pure work goes on.
+    has_arrived: bool,
 }
 
 impl Driver {
@@ -54,24 +54,23 @@ impl Driver {
         let doubts =
             in_doubt.iter().map(|job| Event::Finished(job.id, Outcome::Interrupt(door.doubt(job).into()).into()));
         let (events, mut doorbell) = (doubts.collect(), door.tree.doorbell());
-        let (queue, cleared, in_flight) = Default::default();
+        let (cleared, in_flight) = Default::default();
         if is_resumed {
             doorbell.mark_changed();
         }
         let mut driver = Self {
             scheduler,
             door,
-            recorder,
+            outbox: Outbox::new(recorder, effects),
             doorbell,
-            effects,
             events,
-            queue,
             cleared,
             in_flight,
             signal: None,
             deadline: None,
             uncommitted: Vec::new(),
             owes_wake: false,
+            has_arrived: false,
         };
         // What a called run did meanwhile is in its own journal, so it is looked at again.
         driver.wake_calls(|_| true);
@@ -81,20 +80,16 @@ impl Driver {
 
     /// Returns once the run's ending is committed; for a called run, also once it has to wait for long.
     pub async fn drive(&mut self) -> Result<(), Error> {
-        // An effect's result commits on arrival.
-        let mut has_arrived = false;
-        // When the last job ran inline and its result was fed at once, which saves reading the clock again.
-        let mut just_now = None;
         loop {
-            self.carry_out()?;
+            self.see_to_waits();
             if self.scheduler.has_ended() {
                 self.in_flight.abort_all();
-                self.recorder.set_outputs(|| declared_outputs(&self.door, &self.scheduler));
+                self.outbox.recorder.set_outputs(|| declared_outputs(&self.door, &self.scheduler));
                 if self.door.is_root() && lock(&self.door.tree.terms).session.is_some() {
                     let is_kept = !lock(&self.door.tree.terms).is_ephemeral;
-                    self.recorder.end_turn(if is_kept { self.scheduler.kept_state() } else { Value::Null });
+                    self.outbox.recorder.end_turn(if is_kept { self.scheduler.kept_state() } else { Value::Null });
                 }
-                return self.recorder.commit().await;
+                return self.outbox.recorder.commit().await;
             }
             if self.doorbell.has_changed().unwrap_or(false) {
                 self.read_mail()?;
@@ -103,38 +98,53 @@ impl Driver {
                 self.keep_deadlines()?;
             }
 
-            let time = just_now.take().unwrap_or_else(|| self.recorder.now());
+            let time = self.outbox.recorder.now();
             if let Some(event) = self.events.pop_front() {
-                self.feed(time, event);
-            } else if let Some(job) = self.may_start_jobs().then(|| self.queue.pop_front()).flatten() {
-                let is_inline = self.door.is_inline(job.node);
-                if is_inline && std::mem::take(&mut has_arrived) || self.recorder.is_due(time) {
-                    self.recorder.commit_behind().await?;
+                self.outbox.recorder.set_paused(None);
+                self.scheduler.handle(time, event, &mut self.outbox);
+            } else if let Some(next) = self.outbox.queue.front().filter(|_| self.may_start_jobs()) {
+                let is_inline = self.scheduler.job(*next).is_some_and(|job| self.door.is_inline(job.node));
+                if is_inline && std::mem::take(&mut self.has_arrived) || self.outbox.recorder.is_due(time) {
+                    self.outbox.recorder.commit_behind().await?;
                 }
-                match self.door.admit(&job) {
-                    Admitted::Done(report) => {
-                        let (time, finished) = (*just_now.insert(self.recorder.now()), Event::Finished(job.id, report));
-                        // While the job holds the run's state, an update would have to copy all of it.
-                        drop(job);
-                        self.feed(time, finished);
-                    }
-                    Admitted::Acts { params, repeatable } => {
-                        self.events.push_back(Event::Acting { job: job.id, repeatable });
-                        let at_risk = (!repeatable).then(|| self.door.tree.runtime.0.effects_at_risk.clone());
-                        self.cleared.push((job, params, at_risk));
-                    }
-                }
+                self.start_jobs();
             } else if self.wait().await? {
-                has_arrived = true;
+                self.has_arrived = true;
             } else {
                 return Ok(());
             }
         }
     }
 
-    fn feed(&mut self, time: Micros, event: Event) {
-        self.recorder.set_paused(None);
-        self.scheduler.handle(time, event, &mut self.effects);
+    /// Puts the next job through the door, and those after it for as long as nothing else needs seeing to.
+    fn start_jobs(&mut self) {
+        self.outbox.recorder.set_paused(None);
+        while let Some(job) = self.outbox.queue.pop_front().and_then(|id| self.scheduler.job(id)) {
+            match self.door.admit(job) {
+                Admitted::Done(report) => {
+                    let time = self.outbox.recorder.now();
+                    self.scheduler.report(time, job.id, report, &mut self.outbox);
+                    if !self.is_undisturbed(time) {
+                        return;
+                    }
+                }
+                Admitted::Acts { params, repeatable } => {
+                    self.events.push_back(Event::Acting { job: job.id, repeatable });
+                    let at_risk = (!repeatable).then(|| self.door.tree.runtime.0.effects_at_risk.clone());
+                    return self.cleared.push((job.clone(), params, at_risk));
+                }
+            }
+        }
+    }
+
+    fn is_undisturbed(&self, time: Micros) -> bool {
+        self.outbox.waits.is_empty()
+            && !self.has_arrived
+            && self.deadline.is_none_or(|deadline| now() < deadline)
+            && !self.scheduler.has_ended()
+            && !self.outbox.recorder.is_due(time)
+            && !self.doorbell.has_changed().unwrap_or(false)
+            && self.may_start_jobs()
     }
 
     fn is_winding_down(&self) -> bool {
@@ -145,38 +155,27 @@ impl Driver {
         self.signal.is_none() && !self.is_winding_down()
     }
 
-    fn carry_out(&mut self) -> Result<(), Error> {
-        let mut waits_changed = false;
-        for effect in self.effects.drain(..) {
-            match effect {
-                Effect::Execute(job) => self.queue.push_back(job),
-                Effect::Record(record) => {
-                    waits_changed |=
-                        matches!(record, runnel_engine::Record::Waiting(..) | runnel_engine::Record::Answered { .. });
-                    // A callback may have come while its call was still going out (INT-20).
-                    if matches!(&record, runnel_engine::Record::Waiting(_, question) if question.0.kind == QuestionKind::ExternalCall)
-                    {
-                        self.doorbell.mark_changed();
-                    }
-                    if let (Some(_), runnel_engine::Record::Waiting(execution, question)) =
-                        (&self.door.replaying, &record)
-                    {
-                        self.events.extend(self.door.answer_from_script(execution, &question.0));
-                    }
-                    self.recorder.push(record)?;
-                }
+    fn see_to_waits(&mut self) {
+        if self.outbox.waits.is_empty() {
+            return;
+        }
+        for record in self.outbox.waits.drain(..) {
+            let Record::Waiting(execution, question) = record else { continue };
+            // A callback may have come while its call was still going out (INT-20).
+            if question.0.kind == QuestionKind::ExternalCall {
+                self.doorbell.mark_changed();
+            }
+            if self.door.replaying.is_some() {
+                self.events.extend(self.door.answer_from_script(&execution, &question.0));
             }
         }
-        if waits_changed {
-            self.deadline = self.next_deadline();
-        }
-        Ok(())
+        self.deadline = self.next_deadline();
     }
 
     /// Until something happens. False if this is a called run that should rather be left paused.
     async fn wait(&mut self) -> Result<bool, Error> {
         // A run that only the process's end holds back is not paused: the next process goes on with it.
-        let is_held_back = self.signal.is_none() && !self.queue.is_empty();
+        let is_held_back = self.signal.is_none() && !self.outbox.queue.is_empty();
         let is_idle = self.cleared.is_empty() && self.in_flight.is_empty() && !is_held_back;
         if is_idle && self.signal == Some(Signal::Cancel) {
             self.events.push_back(Event::Cancel);
@@ -187,9 +186,11 @@ impl Driver {
             self.wake_calls(|_| true);
             return Ok(true);
         }
-        self.recorder.set_paused(is_idle.then(|| Summary { wake_at: self.deadline, ..Summary::of(runs::PAUSED) }));
+        self.outbox
+            .recorder
+            .set_paused(is_idle.then(|| Summary { wake_at: self.deadline, ..Summary::of(runs::PAUSED) }));
         // Commit before acting: after a crash, every effect that may have happened is on record.
-        self.recorder.commit().await?;
+        self.outbox.recorder.commit().await?;
         self.uncommitted.clear();
         for (job, params, at_risk) in self.cleared.drain(..) {
             let acting = self.door.clone().act(job, params);
@@ -245,7 +246,7 @@ impl Driver {
         }
         match signal {
             Some(Signal::Stop) => self.events.push_back(Event::Cancel),
-            Some(Signal::Resume) if door.is_root() => self.recorder.clear_resume_signal(),
+            Some(Signal::Resume) if door.is_root() => self.outbox.recorder.clear_resume_signal(),
             _ => {}
         }
         if was_paused && self.signal.is_none() {
@@ -293,7 +294,8 @@ impl Driver {
                 self.scheduler.waiting().find(|(job, question)| is_past(question.expires_at) && !is_answered(job));
             // INT-18.
             if let Some((job, _)) = lapsed {
-                self.recorder
+                self.outbox
+                    .recorder
                     .warn(format!("Nobody answered for {} in time.", self.door.plan.nodes[job.node].describe()));
                 self.events.push_back(Event::Cancel);
             }
@@ -304,11 +306,11 @@ impl Driver {
     /// The store still has the run as it last stood, so it can be resumed once the fault is mended.
     pub fn give_up(&mut self, cause: &Error) {
         self.in_flight.abort_all();
-        self.recorder.publish_halt(cause);
+        self.outbox.recorder.publish_halt(cause);
     }
 
     pub fn row(&self) -> runs::RunRow {
-        self.recorder.subscribe().borrow().row.clone()
+        self.outbox.recorder.subscribe().borrow().row.clone()
     }
 }
 

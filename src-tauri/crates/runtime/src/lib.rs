@@ -8,6 +8,8 @@ mod earlier_calls;
 mod launch;
 mod limiter;
 mod model_settings;
+mod outbox;
+mod plans;
 mod recorder;
 pub mod replay;
 mod reuse;
@@ -32,12 +34,12 @@ use runnel_model::Grant;
 use runnel_nodes::Registry;
 use runnel_store::runs::{self, RunRow};
 use runnel_store::{Ownership, Store};
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 
 pub use callbacks::{API_ADDRESS, DEFAULT_API_PORT, api_address};
 pub use launch::{Start, Terms};
 pub use model_settings::{Cap, ModelAlias, ModelConnection, ModelPrice, ModelSettings, ToolServer};
-use run::Run;
+use run::{Run, Unprepared};
 pub use seeds::Seeds;
 use tree::Tree;
 
@@ -87,6 +89,7 @@ struct Shared {
     registry: OnceLock<Registry>,
     http: HttpClient,
     limiter: limiter::Limiter,
+    plans: plans::Plans,
     tokio: tokio::runtime::Handle,
     /// The outermost runs that this process owns.
     live: Mutex<HashMap<String, (RunHandle, Arc<Tree>)>>,
@@ -128,6 +131,7 @@ impl Runtime {
             registry: registry.map(OnceLock::from).unwrap_or_default(),
             http: HttpClient::new(),
             limiter: Default::default(),
+            plans: Default::default(),
             tokio,
             live: Mutex::default(),
             is_winding_down: AtomicBool::new(false),
@@ -150,10 +154,19 @@ impl Runtime {
         let Start { plan, initial, terms, library_id, continues, is_invoked } = start;
         let row = RunRow { library_id, parent_id, continues, ..launch::new_row(&id, &id, &plan) };
         let tree = Arc::new(Tree::new(self.clone(), id, plan.clone(), terms));
-        let (run, new) = Run::new(&tree, row, plan, initial)?;
-        let new = runs::NewRun { is_invoked, ..new };
+        let (run, new) = Unprepared::new(&tree, row, plan, initial)?;
+        let (handle, new, runtime) = (run.handle(), runs::NewRun { is_invoked, ..new }, self.clone());
+        let (hand_over, stored) = oneshot::channel();
+        self.0.tokio.spawn(async move {
+            let run = run.prepare();
+            if let Ok(ownership) = stored.await {
+                runtime.drive(run, ownership).await;
+            }
+        });
         self.0.store.write(move |connection| runs::create(connection, &new))?;
-        Ok(self.spawn(tree, run, ownership))
+        lock(&self.0.live).insert(tree.root_id.clone(), (handle.clone(), tree));
+        let _ = hand_over.send(ownership);
+        Ok(handle)
     }
 
     /// Goes on with an outermost run from where its journal ends, on the plan and terms it started with (ORC-13).
@@ -172,27 +185,27 @@ impl Runtime {
         let Start { plan, initial, terms, .. } = Start::stored(&self.0.store, &row)?;
         let tree = Arc::new(Tree::new(self.clone(), row.id.clone(), plan.clone(), terms));
         let run = Run::recover(&tree, row, plan, initial)?;
-        Ok(Some(self.spawn(tree, run, Some(ownership))))
+        let handle = run.handle();
+        lock(&self.0.live).insert(tree.root_id.clone(), (handle.clone(), tree));
+        self.0.tokio.spawn(self.clone().drive(run, Some(ownership)));
+        Ok(Some(handle))
     }
 
-    fn spawn(&self, tree: Arc<Tree>, mut run: Run, ownership: Option<Ownership>) -> RunHandle {
-        let (handle, runtime) = (run.handle(), self.clone());
+    /// Takes a live outermost run to its end.
+    async fn drive(self, mut run: Run, ownership: Option<Ownership>) {
+        let tree = run.door.tree.clone();
         lock(&tree.terms).warnings.iter().for_each(|warning| run.recorder.warn(warning.clone()));
-        lock(&self.0.live).insert(tree.root_id.clone(), (handle.clone(), tree.clone()));
-        self.0.tokio.spawn(async move {
-            run.recorder.start_clock();
-            let mut driver = driver::Driver::new(run);
-            let driven = driver.drive().await;
-            lock(&runtime.0.live).remove(&tree.root_id);
-            match driven {
-                Ok(()) => ownership.into_iter().for_each(Ownership::release_ended),
-                Err(error) => {
-                    drop(ownership);
-                    driver.give_up(&error);
-                }
+        run.recorder.start_clock();
+        let mut driver = driver::Driver::new(run);
+        let driven = driver.drive().await;
+        lock(&self.0.live).remove(&tree.root_id);
+        match driven {
+            Ok(()) => ownership.into_iter().for_each(Ownership::release_ended),
+            Err(error) => {
+                drop(ownership);
+                driver.give_up(&error);
             }
-        });
-        handle
+        }
     }
 
     /// A run that this process is driving.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use runnel_compiler::Plan;
-use runnel_engine::{Ending, Micros, Record, Status};
+use runnel_engine::{Ending, Execution, Micros, Record, Recorded, Status};
 use runnel_store::runs::questions::{self, NewQuestion};
 use runnel_store::runs::{self, Chunk, Signal, Summary};
-use runnel_store::{Connection, Store};
+use runnel_store::{Committer, Connection, Store};
 use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 
@@ -83,15 +83,20 @@ impl Recorder {
         self.publisher.subscribe()
     }
 
+    #[inline]
     pub fn now(&self) -> Micros {
         self.clock.now()
     }
 
-    pub fn push(&mut self, record: Record) -> Result<(), Error> {
-        if self.batch.chunk.is_full() {
-            self.submit();
-        }
-        match &record {
+    #[inline]
+    pub fn push_finished(&mut self, execution: &Execution, result: &Recorded) {
+        self.make_room();
+        self.batch.chunk.push_finished(execution, result);
+    }
+
+    pub fn push(&mut self, record: &Record) {
+        self.make_room();
+        match record {
             Record::Ended(ending) => self.batch.summary = Some(self.summary(ending)),
             Record::Answered { answer, .. } if !answer.0.automatic => {
                 self.batch.resolved.push(answer.0.question_id.clone())
@@ -110,7 +115,13 @@ impl Recorder {
             }
             _ => {}
         }
-        Ok(self.batch.chunk.push(record)?)
+        self.batch.chunk.push(record);
+    }
+
+    fn make_room(&mut self) {
+        if self.batch.chunk.is_full() {
+            self.submit();
+        }
     }
 
     /// `None` is running.
@@ -144,6 +155,7 @@ impl Recorder {
         self.batch.clears_resume_signal = true;
     }
 
+    #[inline]
     pub fn is_due(&self, now: Micros) -> bool {
         self.batch.chunk.is_full() || now.saturating_sub(self.submitted_at) >= COMMIT_INTERVAL
     }
@@ -182,7 +194,10 @@ impl Recorder {
         if self.batch.chunk.is_empty() && self.batch.summary.is_none() && !self.batch.clears_resume_signal {
             return;
         }
-        let mut batch = std::mem::take(&mut self.batch);
+        let mut batch = std::mem::take(&mut self.batch); // An outermost run that has ended has nothing left to do but wait.
+        let has_ended = batch.summary.as_ref().is_some_and(Summary::has_ended);
+        let is_over = has_ended && self.publisher.borrow().row.parent_id.is_none();
+        let committer = if is_over { Committer::CallerIfFree } else { Committer::Background };
         let (run_id, sequence, publisher, clock) =
             (self.run_id.clone(), self.sequence, self.publisher.clone(), self.clock);
         let (confirm, confirmation) = oneshot::channel();
@@ -190,7 +205,8 @@ impl Recorder {
         self.unconfirmed.push_back(confirmation);
 
         let write = move |connection: &Connection| batch.write(connection, &run_id, sequence, clock).map(|()| batch);
-        self.store.submit(write, move |committed| {
+
+        self.store.submit_by(committer, write, move |committed| {
             let publish = |batch: Batch| {
                 // Whoever waits is told the time up to the last commit, which the commit itself cannot hold.
                 let now = clock.now() as i64;

@@ -6,6 +6,7 @@ use runnel_compiler::Plan;
 use runnel_compiler::interface::InitialData;
 use runnel_engine::{Directory, Recovered, Recovery, Settings};
 use runnel_store::runs::{self, NewRun, RunRow, Summary};
+use serde_json::Value;
 use tokio::sync::watch;
 
 use crate::door::Door;
@@ -27,7 +28,17 @@ fn settings(tree: &Tree, row: &RunRow, plan: &Plan) -> Settings {
     if row.id == tree.root_id { lock(&tree.terms).settings } else { Terms::settings_of(plan) }
 }
 
-impl Run {
+/// A new run, before its nodes are prepared. That takes about as long as storing it, so the two can be done at once.
+pub(crate) struct Unprepared {
+    tree: Arc<Tree>,
+    row: RunRow,
+    plan: Arc<Plan>,
+    initial: (InitialData, Arc<Value>),
+    reusable: Reusable,
+    recorder: Recorder,
+}
+
+impl Unprepared {
     /// The caller stores the `NewRun` before the run is driven.
     pub fn new(
         tree: &Arc<Tree>,
@@ -39,27 +50,32 @@ impl Run {
             Terms { settings: settings(tree, &row, &plan), seeds: tree.seeds_of(&row.id), ..lock(&tree.terms).clone() };
         row.initiator = terms.initiator.clone();
         let reusable = Reusable::load(tree, row.continues.as_deref())?;
-        let door = Arc::new(Door::new(tree.clone(), &row, plan.clone(), &initial, reusable));
+        let initial_data = Arc::new(initial.to_json());
         let new = NewRun {
             row: row.clone(),
-            plan: tree.stored_plan(&plan)?,
+            plan: tree.runtime.0.plans.stored(&plan)?,
             settings: terms.to_json(),
-            initial_data: door.info.initial_data.clone(),
+            initial_data: initial_data.clone(),
             is_invoked: false,
         };
-        let recovered = Recovery::new(plan.clone(), &initial, terms.settings).finish();
-        let publisher = watch::Sender::new(Progress { row, directory: Directory::default() });
-        Ok((
-            Self {
-                recovered,
-                door,
-                recorder: Recorder::new(tree.store().clone(), plan, publisher, 0),
-                is_resumed: false,
-            },
-            new,
-        ))
+        let publisher = watch::Sender::new(Progress { row: row.clone(), directory: Directory::default() });
+        let recorder = Recorder::new(tree.store().clone(), plan.clone(), publisher, 0);
+        Ok((Self { tree: tree.clone(), row, plan, initial: (initial, initial_data), reusable, recorder }, new))
     }
 
+    pub fn handle(&self) -> RunHandle {
+        RunHandle { plan: self.plan.clone(), progress: self.recorder.subscribe() }
+    }
+
+    pub fn prepare(self) -> Run {
+        let Self { tree, row, plan, initial: (initial, initial_data), reusable, recorder } = self;
+        let settings = settings(&tree, &row, &plan);
+        let door = Arc::new(Door::new(tree, &row, plan.clone(), (&initial, initial_data), reusable));
+        Run { recovered: Recovery::new(plan, &initial, settings).finish(), door, recorder, is_resumed: false }
+    }
+}
+
+impl Run {
     pub fn recover(tree: &Arc<Tree>, mut row: RunRow, plan: Arc<Plan>, initial: InitialData) -> Result<Self, Error> {
         let mut reusable = Reusable::load(tree, row.continues.as_deref())?;
         let mut recovery = Recovery::new(plan.clone(), &initial, settings(tree, &row, &plan));
@@ -69,7 +85,8 @@ impl Run {
                 recovery.fold(record).map_err(Error::from)
             })
         })?;
-        let door = Arc::new(Door::new(tree.clone(), &row, plan.clone(), &initial, reusable));
+        let door =
+            Arc::new(Door::new(tree.clone(), &row, plan.clone(), (&initial, initial.to_json().into()), reusable));
         // Whoever follows the run must not take its old pause for a new one.
         let stored = std::mem::replace(&mut row.summary, Summary::of(runs::RUNNING));
         let mut recorder =

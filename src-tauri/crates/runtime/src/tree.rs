@@ -1,18 +1,18 @@
 //! What an outermost run shares with the runs that it calls.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use runnel_compiler::Plan;
-use runnel_compiler::plan::PLAN_VERSION;
+
 use runnel_model::Grant;
 use runnel_store::Store;
-use runnel_store::runs::StoredPlan;
+
 use tokio::sync::watch;
 
 use crate::secrets::{self, Secrets};
-use crate::{Error, Runtime, Terms, lock};
+use crate::{Error, Runtime, Terms};
 
 pub(crate) struct Tree {
     pub runtime: Runtime,
@@ -30,16 +30,15 @@ pub(crate) struct Tree {
     /// While a signal stands, no further run is called.
     pub is_held: AtomicBool,
     doorbell: watch::Sender<()>,
-    stored_plans: Mutex<HashMap<String, Arc<StoredPlan>>>,
 }
 
 impl Tree {
     pub fn new(runtime: Runtime, root_id: String, plan: Arc<Plan>, terms: Terms) -> Self {
-        let (broken, stored_plans) = Default::default();
         // All at once, since a resumed run may be sent the echo of one that it used before the restart. One that is
         // missing is reported by the node that needs it.
         let secrets = Secrets::default();
-        let nodes = plan.called.values().chain([&plan]).flat_map(|plan| &plan.nodes);
+        let may_use_any = terms.grants.iter().any(|grant| matches!(grant, Grant::Secret(_)));
+        let nodes = plan.called.values().chain([&plan]).filter(|_| may_use_any).flat_map(|plan| &plan.nodes);
         let named: HashSet<_> = nodes.flat_map(secrets::references).flat_map(|(_, names)| names).collect();
         for name in named.into_iter().filter(|name| terms.grants.contains(&Grant::Secret(name.clone()))) {
             let _ = secrets.load(&name);
@@ -52,10 +51,9 @@ impl Tree {
             tool_servers: Default::default(),
             speaking: Mutex::default(),
             secrets,
-            broken,
+            broken: Mutex::default(),
             is_held: AtomicBool::new(false),
             doorbell: watch::Sender::new(()),
-            stored_plans,
         }
     }
 
@@ -74,16 +72,5 @@ impl Tree {
 
     pub fn doorbell(&self) -> watch::Receiver<()> {
         self.doorbell.subscribe()
-    }
-
-    /// Encoded once, however many runs of it there are.
-    pub fn stored_plan(&self, plan: &Plan) -> Result<Arc<StoredPlan>, Error> {
-        let mut known = lock(&self.stored_plans);
-        if let Some(stored) = known.get(plan.document.id()) {
-            return Ok(stored.clone());
-        }
-        let stored = Arc::new(StoredPlan::new(plan, PLAN_VERSION)?);
-        known.insert(plan.document.id().to_owned(), stored.clone());
-        Ok(stored)
     }
 }

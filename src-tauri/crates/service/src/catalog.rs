@@ -1,7 +1,7 @@
 //! The built-in node types and lanes, under the user's own.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use runnel_model::lanes::{Lane, LaneSources, Overlay};
 use runnel_model::value::items;
@@ -11,6 +11,7 @@ use runnel_store::{Store, library};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::saved::Saved;
 use crate::{Result, Service};
 
 /// The settings that hold a list of the user's shapes, and the overlay.
@@ -29,11 +30,12 @@ pub(crate) struct Catalogs {
     own: Option<Catalog>,
     /// Kept for as long as the store says the same, so an edit by any process shows at once (SCH-41).
     current: Mutex<(Customized, Option<Catalog>)>,
+    saved: Arc<Saved>,
 }
 
 impl Catalogs {
-    pub fn new(own: Option<Catalog>) -> Self {
-        Self { own, current: Mutex::default() }
+    pub fn new(own: Option<Catalog>, saved: Arc<Saved>) -> Self {
+        Self { own, saved, current: Mutex::default() }
     }
 
     fn builtin(&self) -> &Catalog {
@@ -60,10 +62,10 @@ impl Catalogs {
             let catalog = self.builtin().clone().with_lanes(lanes).with_node_types(node_types);
             *current = (stored, Some(catalog));
         }
-        let store = store.clone();
+        let (store, saved) = (store.clone(), self.saved.clone());
         Ok(current.1.as_ref().unwrap_or(self.builtin()).clone().with_workflows(move |id| {
             store
-                .read(|connection| crate::files::saved(connection, id))
+                .read(|connection| saved.document(connection, id))
                 .ok()
                 .flatten()
                 .map(runnel_formats::foreign::runnable)
@@ -74,7 +76,7 @@ impl Catalogs {
 /// The catalog of the user whose data is in `home`. Merely checking a file creates nothing there.
 pub fn catalog_at(home: &Path) -> Result<Catalog> {
     if Store::exists(home) {
-        Catalogs::new(None).current(&Store::open(home)?)
+        Catalogs::new(None, Arc::default()).current(&Store::open(home)?)
     } else {
         Ok(Registry::builtin_catalog().clone())
     }

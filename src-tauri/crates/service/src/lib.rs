@@ -9,6 +9,7 @@ mod foreign;
 pub mod models;
 mod paths;
 mod runs;
+mod saved;
 pub mod secrets;
 pub mod sessions;
 pub mod tools;
@@ -17,6 +18,7 @@ pub mod workflow_tests;
 pub mod workflows;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use runnel_nodes::Registry;
 use runnel_runtime::Runtime;
@@ -48,6 +50,7 @@ pub struct Service {
     pub(crate) store: Store,
     runtime: Runtime,
     catalogs: catalog::Catalogs,
+    saved: Arc<saved::Saved>,
     plans: runs::PlanCache,
     values: runs::ValueCache,
     last_draft: workflows::LastDraft,
@@ -74,8 +77,10 @@ impl Service {
         let store = Store::open(home)?;
         let tokio = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let tokio = tokio.map_err(runnel_store::Error::Thread)?;
+        let saved = Arc::<saved::Saved>::default();
         Ok(Self {
-            catalogs: catalog::Catalogs::new(registry.as_ref().map(Registry::catalog)),
+            catalogs: catalog::Catalogs::new(registry.as_ref().map(Registry::catalog), saved.clone()),
+            saved,
             runtime: Runtime::new(store.clone(), registry, tokio.handle().clone()),
             store,
             plans: runs::PlanCache::default(),

@@ -18,6 +18,7 @@ pub use error::Error;
 pub use ownership::Ownership;
 pub use rusqlite::{Connection, Error as SqlError};
 
+pub use writer::Committer;
 use writer::Writer;
 
 const DATABASE: &str = "runnel.db";
@@ -75,11 +76,11 @@ impl Store {
         E: From<SqlError> + Send + 'static,
     {
         let (sender, receiver) = mpsc::sync_channel(1);
-        self.submit(change, move |result| _ = sender.send(result));
+        self.submit_by(Committer::CallerIfFree, change, move |result| _ = sender.send(result));
         receiver.recv().unwrap_or_else(|_| Err(writer::abandoned().into()))
     }
 
-    /// As `write`, without waiting: `committed` is called on the writer's thread. Changes commit in the order submitted.
+    /// As `write`, without waiting: `committed` is called by the thread that commits. Changes commit in the order submitted.
     pub fn submit<T, E>(
         &self,
         change: impl FnOnce(&Connection) -> Result<T, E> + Send + 'static,
@@ -88,7 +89,20 @@ impl Store {
         T: Send + 'static,
         E: From<SqlError> + Send + 'static,
     {
-        self.0.writer.submit(change, committed);
+        self.submit_by(Committer::Background, change, committed);
+    }
+
+    /// As `submit`, though it may commit before it returns.
+    pub fn submit_by<T, E>(
+        &self,
+        committer: Committer,
+        change: impl FnOnce(&Connection) -> Result<T, E> + Send + 'static,
+        committed: impl FnOnce(Result<T, E>) + Send + 'static,
+    ) where
+        T: Send + 'static,
+        E: From<SqlError> + Send + 'static,
+    {
+        self.0.writer.submit(committer, change, committed);
     }
 
     /// Claims a run for this process. `None` if another has it.

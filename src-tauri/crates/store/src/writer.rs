@@ -1,7 +1,7 @@
 //! The process's one writer. It commits all that is queued together, so that many runs share one sync to disk.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior, ffi};
@@ -12,25 +12,72 @@ use crate::{Error, SqlError};
 type Change = Box<dyn FnOnce(Result<&Connection, &SqlError>) -> (bool, Reply) + Send>;
 type Reply = Box<dyn FnOnce(Result<(), &SqlError>)>;
 
+/// Which thread makes a commit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Committer {
+    Background,
+    /// The one that submits the change, unless a commit is under way. For a thread that would only wait: waking
+    /// another, and being woken by it, takes as long as the writing.
+    CallerIfFree,
+}
+
 pub(crate) struct Writer {
-    queue: Option<Sender<Change>>,
+    desk: Arc<Desk>,
     thread: Option<JoinHandle<()>>,
 }
 
+struct Desk {
+    state: Mutex<State>,
+    has_work: Condvar,
+}
+
+struct State {
+    /// Whoever has taken it is the writer, until they put it back.
+    connection: Option<Connection>,
+    queue: Vec<Change>,
+    is_closing: bool,
+}
+
+impl Desk {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Commits what is queued, unless another thread is committing.
+    fn commit_queued<'d>(&'d self, mut state: MutexGuard<'d, State>) -> MutexGuard<'d, State> {
+        let Some(mut connection) = state.connection.take() else { return state };
+        let changes = std::mem::take(&mut state.queue);
+        drop(state);
+        // A reply that panics must not take the connection with it.
+        let _ = catch_unwind(AssertUnwindSafe(|| commit(&mut connection, changes)));
+        let mut state = self.lock();
+        state.connection = Some(connection);
+        state
+    }
+
+    fn attend(&self) {
+        let mut state = self.lock();
+        while !(state.is_closing && state.queue.is_empty()) {
+            state = if state.queue.is_empty() || state.connection.is_none() {
+                self.has_work.wait(state).unwrap_or_else(PoisonError::into_inner)
+            } else {
+                self.commit_queued(state)
+            };
+        }
+    }
+}
+
 impl Writer {
-    pub fn start(mut connection: Connection) -> Result<Self, Error> {
-        let (queue, changes) = mpsc::channel::<Change>();
-        let work = move || {
-            while let Ok(first) = changes.recv() {
-                commit(&mut connection, [first].into_iter().chain(changes.try_iter()).collect());
-            }
-        };
-        let thread = thread::Builder::new().name("store-writer".to_owned()).spawn(work).map_err(Error::Thread)?;
-        Ok(Self { queue: Some(queue), thread: Some(thread) })
+    pub fn start(connection: Connection) -> Result<Self, Error> {
+        let state = State { connection: Some(connection), queue: Vec::new(), is_closing: false };
+        let desk = Arc::new(Desk { state: Mutex::new(state), has_work: Condvar::new() });
+        let (attended, thread) = (desk.clone(), thread::Builder::new().name("store-writer".to_owned()));
+        Ok(Self { desk, thread: Some(thread.spawn(move || attended.attend()).map_err(Error::Thread)?) })
     }
 
     pub fn submit<T: Send + 'static, E: From<SqlError> + Send + 'static>(
         &self,
+        committer: Committer,
         change: impl FnOnce(&Connection) -> Result<T, E> + Send + 'static,
         committed: impl FnOnce(Result<T, E>) + Send + 'static,
     ) {
@@ -48,8 +95,16 @@ impl Writer {
                 }),
             )
         });
-        if let Some(Err(mpsc::SendError(change))) = self.queue.as_ref().map(|queue| queue.send(change)) {
-            change(Err(&abandoned())).1(Ok(()));
+        let mut state = self.desk.lock();
+        state.queue.push(change);
+        if committer == Committer::CallerIfFree {
+            state = self.desk.commit_queued(state);
+        }
+        // Whoever is committing looks at the queue again afterwards.
+        let is_left_undone = !state.queue.is_empty() && state.connection.is_some();
+        drop(state);
+        if is_left_undone {
+            self.desk.has_work.notify_one();
         }
     }
 }
@@ -57,7 +112,8 @@ impl Writer {
 /// What was queued is committed before the process goes on to exit.
 impl Drop for Writer {
     fn drop(&mut self) {
-        self.queue = None;
+        self.desk.lock().is_closing = true;
+        self.desk.has_work.notify_one();
         if let Some(thread) = self.thread.take().filter(|thread| thread.thread().id() != thread::current().id()) {
             let _ = thread.join();
         }
@@ -90,4 +146,54 @@ fn copy(error: &SqlError) -> SqlError {
 
 pub(crate) fn abandoned() -> SqlError {
     SqlError::SqliteFailure(ffi::Error::new(ffi::SQLITE_ABORT), Some("the change was abandoned".to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    fn writer() -> Writer {
+        let connection = Connection::open_in_memory().unwrap();
+        connection.execute_batch("CREATE TABLE seen (client, number)").unwrap();
+        Writer::start(connection).unwrap()
+    }
+
+    #[test]
+    fn each_clients_changes_commit_in_order_whichever_thread_commits() {
+        let (writer, (tell, told)) = (writer(), mpsc::channel());
+        thread::scope(|scope| {
+            for client in 0..4_u32 {
+                let (writer, tell, mut rng) = (&writer, tell.clone(), fastrand::Rng::with_seed(client.into()));
+                scope.spawn(move || {
+                    for number in 0..200_u32 {
+                        let (committer, tell) =
+                            ([Committer::Background, Committer::CallerIfFree][rng.usize(..2)], tell.clone());
+                        let change = move |db: &Connection| {
+                            let before =
+                                db.query_row("SELECT count(*) FROM seen WHERE client = ?", [client], |row| row.get(0))?;
+                            db.execute("INSERT INTO seen VALUES (?, ?)", [client, number]).map(|_| before)
+                        };
+                        writer.submit(committer, change, move |before| tell.send(before == Ok(number)).unwrap());
+                    }
+                });
+            }
+        });
+        drop(tell);
+        assert_eq!(told.iter().filter(|in_order| *in_order).count(), 800);
+    }
+
+    #[test]
+    fn what_is_queued_during_a_callers_commit_is_committed_without_another_call() {
+        let (writer, (tell, told)) = (Arc::new(writer()), mpsc::channel());
+        let meanwhile = writer.clone();
+        let change = move |_: &Connection| {
+            let committed = move |result| tell.send(result).unwrap();
+            meanwhile.submit(Committer::CallerIfFree, |_| Ok::<_, SqlError>(thread::current().id()), committed);
+            Ok::<_, SqlError>(())
+        };
+        writer.submit(Committer::CallerIfFree, change, drop);
+        assert_ne!(told.recv().unwrap().unwrap(), thread::current().id());
+    }
 }

@@ -49,6 +49,11 @@ impl InitialData {
         self.0.iter().find(|(_, ports)| ports.contains_key(runnel_model::reserved::EVENT)).map(|(id, _)| id.as_str())
     }
 
+    /// Each node and port that has a value.
+    pub fn places(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().flat_map(|(node_id, ports)| ports.keys().map(move |port| (node_id.as_str(), port.as_str())))
+    }
+
     pub fn of(&self, node_id: &str) -> impl Iterator<Item = (&str, &Shared)> + use<'_> {
         self.0.get(node_id).into_iter().flatten().map(|(port, value)| (port.as_str(), value))
     }

@@ -87,7 +87,7 @@ struct Builder<'s, 'a> {
 }
 
 impl<'a> Builder<'_, 'a> {
-    fn edges<'l>(&self, links: impl IntoIterator<Item = &'l Link<'l>>) -> Vec<usize> {
+    fn edges<'l>(&self, links: impl IntoIterator<Item = &'l Link<'l>>) -> super::Edges {
         links.into_iter().filter_map(|link| self.edge_places[link.edge.index]).collect()
     }
 

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use runnel_model::{Document, Effect, Name};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 pub(crate) use build::build;
 pub use outputs::{OutputLayout, PortValues};
@@ -23,6 +24,9 @@ pub use tools::{ARTIFACTS, ToolBinding, ToolFeed};
 pub use crate::graph::{EdgeKind, Exclusion};
 
 pub const PLAN_VERSION: u32 = 1;
+
+/// Positions in [`Plan::edges`]. Short lists lie in their node, since each pointer that a step follows can miss the cache.
+pub type Edges = SmallVec<[usize; 2]>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
@@ -65,9 +69,9 @@ pub struct PlanNode {
     pub max_retries: u32,
     pub needs_confirmation: bool,
     /// `Some` when it has trigger edges, even if none of them can ever fire (DATA-4, CMP-6).
-    pub triggers: Option<Vec<usize>>,
-    pub ports: Vec<WiredPort>,
-    pub outgoing: Vec<usize>,
+    pub triggers: Option<Edges>,
+    pub ports: SmallVec<[WiredPort; 1]>,
+    pub outgoing: Edges,
     /// Whether it has an error edge, so that its failure does not fail the run (ERR-7).
     pub routes_errors: bool,
     /// Those whose body it is in, outermost first.
@@ -90,7 +94,7 @@ pub struct WiredPort {
     pub name: Option<Name>,
     /// `None` where the port takes no value: the edges then only order the node.
     pub slot: Option<InputSlot>,
-    pub edges: Vec<usize>,
+    pub edges: Edges,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

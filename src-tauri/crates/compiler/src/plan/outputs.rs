@@ -5,10 +5,11 @@ use std::sync::Arc;
 use runnel_model::{Direction, Instance, Name, Outputs, Shared, reserved};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use smallvec::{SmallVec, smallvec};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct OutputLayout {
-    names: Vec<Name>,
+    names: SmallVec<[Name; 4]>,
     hidden: Vec<Name>,
     /// The slot of the `output` port, where the node shows it.
     unified: Option<usize>,
@@ -17,12 +18,13 @@ pub struct OutputLayout {
 /// One execution's outputs, by the slots of its node's layout.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct PortValues {
-    pub slots: Vec<Option<Shared>>,
+    pub slots: SmallVec<[Option<Shared>; 4]>,
     /// Keys that nothing declares and nothing reads. They are kept for the record (EXPO-11).
     pub extra: Vec<(Name, Shared)>,
 }
 
 impl PortValues {
+    #[inline]
     pub fn get(&self, slot: usize) -> Option<&Shared> {
         self.slots.get(slot)?.as_ref()
     }
@@ -47,7 +49,7 @@ impl OutputLayout {
             .collect();
 
         let mut layout =
-            Self { names: vec![reserved::ACTIVE_BRANCHES.into(), reserved::ERROR.into()], hidden, unified: None };
+            Self { names: smallvec![reserved::ACTIVE_BRANCHES.into(), reserved::ERROR.into()], hidden, unified: None };
         let offers_unified = definition.is_reserved_port(Direction::Output, reserved::UNIFIED_OUTPUT)
             && instance.exposure(Direction::Output, reserved::UNIFIED_OUTPUT) == Some(true);
         let dynamic = instance.dynamic_ports(Direction::Output).map(|port| port.name);
@@ -86,11 +88,14 @@ impl OutputLayout {
     }
 
     /// The first thing done to a result, so that a hidden value reaches nothing else (EXPO-14).
+    #[inline]
     pub fn admit(&self, outputs: Outputs) -> PortValues {
-        let mut values = PortValues { slots: vec![None; self.names.len()], extra: Vec::new() };
+        let mut values = PortValues { slots: SmallVec::from_buf(Default::default()), extra: Vec::new() };
+        if self.names.len() > values.slots.len() {
+            values.slots.resize(self.names.len(), None);
+        }
         if let Some(slot) = self.unified {
-            let bundled = outputs.iter().filter(|(name, _)| !self.is_hidden(name) && is_bundled(name));
-            values.slots[slot] = Some(Arc::new(bundled.map(|(name, value)| (name, Value::clone(value))).collect()));
+            values.slots[slot] = Some(self.bundle(&outputs));
         }
         for (name, value) in outputs.into_iter().filter(|(name, _)| !self.is_hidden(name)) {
             match self.slot(&name) {
@@ -99,6 +104,12 @@ impl OutputLayout {
             }
         }
         values
+    }
+
+    #[inline(never)]
+    fn bundle(&self, outputs: &Outputs) -> Shared {
+        let bundled = outputs.iter().filter(|(name, _)| !self.is_hidden(name) && is_bundled(name));
+        Arc::new(bundled.map(|(name, value)| (name, Value::clone(value))).collect())
     }
 
     /// As `admit`, for outputs that are on record, among which the unified port is already.
@@ -112,7 +123,7 @@ impl OutputLayout {
 
     /// What a node yields in place of its outputs when its failure is routed (ERR-7).
     pub fn only_error(envelope: Value) -> PortValues {
-        PortValues { slots: vec![None, Some(Arc::new(envelope))], extra: Vec::new() }
+        PortValues { slots: smallvec![None, Some(Arc::new(envelope))], extra: Vec::new() }
     }
 
     /// Each output that is present, by name.

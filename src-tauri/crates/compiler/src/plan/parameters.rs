@@ -136,13 +136,15 @@ impl ParameterLayout {
     }
 
     /// The parameters when nothing arrives.
+    #[inline]
     fn settings(&self) -> &Params {
         self.settings.get_or_init(|| Params::new((0..self.slots.len()).map(|slot| self.setting(slot)), self.declared))
     }
 
     /// Every parameter's value. Of two arrivals for one slot the later wins, and either beats the bundle.
+    #[inline]
     pub fn assemble<'v>(&self, arrivals: impl Iterator<Item = (InputSlot, &'v Shared)> + Clone) -> Params {
-        let mut params = self.settings().clone();
+        let mut params = self.settings().unset();
         self.place(arrivals, |slot, _, value| params.set(slot, value));
         params
     }

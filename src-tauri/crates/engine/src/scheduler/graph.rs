@@ -11,11 +11,12 @@ use runnel_compiler::interface::InitialData;
 use runnel_compiler::plan::{EdgeKind, InputSlot, PortValues};
 use runnel_model::{NodeError, reserved};
 
+use super::Arrival;
 use super::iteration::Iteration;
+use super::pass::PassJob;
 use super::readiness::{Readiness, follows};
 use super::run_state::RunState;
-use super::{Arrival, Job};
-use crate::{Execution, Input, JobId, Micros, Round, Source};
+use crate::{Input, JobId, Micros, Round, Source};
 
 pub(super) type Tick = u64;
 
@@ -34,6 +35,12 @@ pub(super) struct NodeState {
     pub state_slots: Vec<(InputSlot, &'static str)>,
     pub state_update: Option<usize>,
     pub launch: Vec<Arrival>,
+    /// Whether its jobs run apart from the scheduler.
+    pub waits: bool,
+    /// Whether an edge that leaves it has a condition or goes back, so that a result needs looking over.
+    pub leaves_with_care: bool,
+    /// Whether its jobs take the run's state, an item or what is fed to their tools.
+    takes_extras: bool,
     is_candidate: bool,
 }
 
@@ -82,8 +89,6 @@ pub(super) struct GraphState {
     /// Nodes whose readiness may have changed.
     candidates: Vec<usize>,
     pass_started: Tick,
-    /// Empty between uses. Its memory is kept, so that a step need not allocate.
-    gathered: Vec<Arrival>,
 }
 
 impl GraphState {
@@ -99,10 +104,15 @@ impl GraphState {
             });
             let state_slots =
                 reserved::INJECTED.into_iter().filter_map(|name| Some((node.parameters.input_slot(name)?, name)));
-            let state_slots = state_slots.filter(|_| !plan.types[node.plan_type].iterates).collect();
+            let kind = &plan.types[node.plan_type];
+            let state_slots: Vec<_> = state_slots.filter(|_| !kind.iterates).collect();
+            let mut outgoing = node.outgoing.iter().map(|edge| &plan.edges[*edge]);
             let state_update = node.outputs.slot(reserved::STATE_UPDATE);
             NodeState {
                 launch: launch.collect(),
+                waits: kind.effect.waits(),
+                leaves_with_care: outgoing.any(|edge| edge.has_condition || edge.kind == EdgeKind::Loopback),
+                takes_extras: kind.iterates || !state_slots.is_empty() || !node.tool_feeds.is_empty(),
                 state_slots,
                 state_update,
                 is_candidate: true,
@@ -121,7 +131,7 @@ impl GraphState {
             warnings: BTreeSet::new(),
             candidates: (0..plan.nodes.len()).collect(),
             pass_started: 0,
-            gathered: Vec::new(),
+
             plan,
         }
     }
@@ -152,7 +162,9 @@ impl GraphState {
         ready.sort_unstable();
         ready.retain(|&node| {
             self.nodes[node].is_candidate = false;
-            self.postponed.remove(&node);
+            if !self.postponed.is_empty() {
+                self.postponed.remove(&node);
+            }
             match self.readiness(node) {
                 Readiness::Ready => self.nodes[node].stage = Stage::Pending,
                 Readiness::OnOldValue(of_loop) => _ = self.postponed.insert(node, of_loop),
@@ -160,22 +172,27 @@ impl GraphState {
             }
             self.nodes[node].stage == Stage::Pending
         });
-        // A node that is ready along with one of its data sources, or with a writer of the state that it reads, goes
-        // after it, as if jobs ran one at a time (ORC-9).
         if ready.len() > 1 {
-            let uses_state = |node: usize| !self.nodes[node].state_slots.is_empty();
-            let first_writer = ready.iter().copied().find(|node| self.nodes[*node].state_update.is_some());
-            let is_in_pass = |node: usize| self.nodes[node].stage == Stage::Pending && !self.suspended.contains(&node);
-            let is_held = |node: usize| {
-                let mut edges = self.plan.nodes[node].ports.iter().flat_map(|port| &port.edges);
-                uses_state(node) && first_writer.is_some_and(|writer| writer < node)
-                    || edges.any(|edge| is_in_pass(self.plan.edges[*edge].source))
-            };
-            let held: Vec<_> = ready.extract_if(.., |node| is_held(*node)).collect();
-            for node in held {
-                self.nodes[node].stage = Stage::Idle;
-                self.consider(node);
-            }
+            self.hold_back(ready);
+        }
+    }
+
+    /// A node that is ready along with one of its data sources, or with a writer of the state that it reads, goes
+    /// after it, as if jobs ran one at a time (ORC-9).
+    #[inline(never)]
+    fn hold_back(&mut self, ready: &mut Vec<usize>) {
+        let uses_state = |node: usize| !self.nodes[node].state_slots.is_empty();
+        let first_writer = ready.iter().copied().find(|node| self.nodes[*node].state_update.is_some());
+        let is_in_pass = |node: usize| self.nodes[node].stage == Stage::Pending && !self.suspended.contains(&node);
+        let is_held = |node: usize| {
+            let mut edges = self.plan.nodes[node].ports.iter().flat_map(|port| &port.edges);
+            uses_state(node) && first_writer.is_some_and(|writer| writer < node)
+                || edges.any(|edge| is_in_pass(self.plan.edges[*edge].source))
+        };
+        let held: Vec<_> = ready.extract_if(.., |node| is_held(*node)).collect();
+        for node in held {
+            self.nodes[node].stage = Stage::Idle;
+            self.consider(node);
         }
     }
 
@@ -194,44 +211,28 @@ impl GraphState {
         }
     }
 
-    /// Gathers a job's inputs and describes its execution.
-    pub fn claim(&mut self, node: usize, job: JobId, now: Micros) -> (Job, Execution) {
-        self.nodes[node].stage = Stage::Pending;
-        let (mut gathered, mut log) = (std::mem::take(&mut self.gathered), Vec::new());
-        self.gather(node, &mut gathered, &mut log);
-        let arrivals: Arc<[Arrival]> = gathered.drain(..).collect();
-        self.gathered = gathered;
-        let round = |index: &usize| Round { head: self.plan.loops[*index].head, round: self.loops[*index].round };
-        let execution = Execution {
-            job,
-            node,
-            number: self.nodes[node].executions,
-            stamp: self.plan.nodes[node].loops.iter().map(round).collect(),
-            started: now,
-            duration: 0,
-            retries: 0,
-            inputs: arrivals
-                .iter()
-                .map(|arrival| Input { slot: arrival.slot, source: arrival.source.clone() })
-                .collect(),
-            log,
-            reused: false,
-            stops: false,
-        };
-        let turn = self.plan.type_of(node).iterates.then(|| self.take_turn(node, &arrivals));
-        (
-            Job {
-                id: job,
-                node,
-                number: execution.number,
-                arrivals,
-                injected: self.injected(node, None),
-                tool_inputs: self.tool_inputs(node),
-                turn,
-                resumed: None,
-            },
-            execution,
-        )
+    /// Gathers a job's inputs and describes its execution, in a place that holds no values.
+    pub fn claim(&mut self, node: usize, id: JobId, now: Micros, place: &mut PassJob) {
+        let (PassJob { job, execution, waits, .. }, state) = (place, &mut self.nodes[node]);
+        state.stage = Stage::Pending;
+        (job.id, job.node, job.number, *waits) = (id, node, state.executions, state.waits);
+        (execution.job, execution.node, execution.number, execution.started) = (id, node, job.number, now);
+        (execution.duration, execution.retries, execution.reused, execution.stops) = (0, 0, false, false);
+        execution.log.clear();
+        execution.stamp.clear();
+        execution.inputs.clear();
+
+        self.gather(node, &mut job.arrivals, &mut execution.log);
+        for arrival in &job.arrivals {
+            execution.inputs.push(Input { slot: arrival.slot, source: arrival.source.clone() });
+        }
+        for &index in &self.plan.nodes[node].loops {
+            execution.stamp.push(Round { head: self.plan.loops[index].head, round: self.loops[index].round });
+        }
+        if self.nodes[node].takes_extras {
+            job.turn = self.plan.type_of(node).iterates.then(|| self.take_turn(node, &job.arrivals));
+            (job.injected, job.tool_inputs) = (self.injected(node, None), self.tool_inputs(node));
+        }
     }
 
     /// Applies a result, and follows each of the node's edges that it opens (SG-6). `Err` ends the run (SG-14).

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use runnel_compiler::plan::{InputSlot, PlanNode, PortValues};
 use runnel_model::{Answer, LogLevel, NodeError, Params, Question, Shared};
 
-use crate::{JobId, Record, Source};
+use crate::{Execution, JobId, Record, Recorded, Source};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Settings {
@@ -68,14 +68,38 @@ pub enum Effect {
     Execute(Job),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+/// Takes the scheduler's effects as they come. What every step gives is only lent, so a host that writes it straight
+/// to its journal copies nothing.
+pub trait Effects {
+    /// [`Scheduler::job`](super::Scheduler::job) has the job until it has finished.
+    fn execute(&mut self, job: &Job);
+    /// The parts of a [`Record::Finished`].
+    fn finished(&mut self, execution: &Execution, result: &Recorded);
+    fn record(&mut self, record: Record);
+}
+
+impl Effects for Vec<Effect> {
+    fn execute(&mut self, job: &Job) {
+        self.push(Effect::Execute(job.clone()));
+    }
+
+    fn finished(&mut self, execution: &Execution, result: &Recorded) {
+        self.record(Record::Finished(execution.clone(), result.clone()));
+    }
+
+    fn record(&mut self, record: Record) {
+        self.push(Effect::Record(record));
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Job {
     pub id: JobId,
     pub node: usize,
     /// How many times the node has finished before.
     pub number: u32,
     /// Launch inputs first, so that a wire wins (DATA-6).
-    pub arrivals: Arc<[Arrival]>,
+    pub arrivals: Vec<Arrival>,
     pub injected: Vec<(InputSlot, Shared)>,
     /// What the wires into its tools bring, each with its place among the node's tool feeds.
     pub tool_inputs: Vec<(usize, Shared)>,
@@ -87,6 +111,7 @@ pub struct Job {
 
 impl Job {
     /// The runtime's own values come last, so that nothing upstream can stand in for them (CFG-16).
+    #[inline]
     pub fn params(&self, node: &PlanNode) -> Params {
         let arrivals = self.arrivals.iter().map(|arrival| (arrival.slot, &arrival.value));
         node.parameters.assemble(arrivals.chain(self.injected.iter().map(|(slot, value)| (*slot, value))))

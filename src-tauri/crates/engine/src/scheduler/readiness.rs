@@ -100,7 +100,9 @@ impl GraphState {
     /// One value a port: that of the source that ran last (DATA-2).
     pub(super) fn gather(&self, node: usize, arrivals: &mut Vec<Arrival>, log: &mut Vec<(LogLevel, String)>) {
         let state = &self.nodes[node];
-        arrivals.extend_from_slice(&state.launch);
+        if !state.launch.is_empty() {
+            arrivals.extend_from_slice(&state.launch);
+        }
         for port in &self.plan.nodes[node].ports {
             let Some(slot) = port.slot else { continue };
             // Where loops were merged, a head's own sources are in the body, and do not run again before it.
@@ -140,9 +142,6 @@ impl GraphState {
 
     /// Oldest first, so that of two wires into one port the newer wins (DATA-2, DATA-11).
     pub(super) fn tool_inputs(&self, node: usize) -> Vec<(usize, runnel_model::Shared)> {
-        if self.plan.nodes[node].tool_feeds.is_empty() {
-            return Vec::new();
-        }
         let feeds = self.plan.nodes[node].tool_feeds.iter().enumerate();
         let brought = feeds.filter_map(|(place, feed)| {
             let last = self.nodes[feed.source].last.as_ref()?;

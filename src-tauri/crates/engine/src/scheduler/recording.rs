@@ -3,21 +3,23 @@
 use std::sync::Arc;
 
 use runnel_compiler::plan::{PlanNode, PortValues};
-use runnel_model::{NodeError, Shared};
+use runnel_model::Shared;
 
-use super::{Arrival, Settled};
-use crate::{Fault, Json, OutputKey, Recorded, ValueRef};
+use super::Arrival;
+use crate::{Json, OutputKey, ValueRef};
 
 /// An output that only passes on an input or a setting is stored as a reference to it.
-pub(super) fn outputs(node: &PlanNode, arrivals: &[Arrival], values: &PortValues) -> Recorded {
+pub(super) fn outputs(
+    node: &PlanNode,
+    arrivals: &[Arrival],
+    values: &PortValues,
+    recorded: &mut Vec<(OutputKey, ValueRef)>,
+) {
     let refer = |value: &Shared| {
-        let input = || arrivals.iter().position(|arrival| Arc::ptr_eq(&arrival.value, value)).map(ValueRef::Input);
-        let is_setting =
-            |slot: &usize| node.parameters.fallback(*slot).is_some_and(|setting| Arc::ptr_eq(setting, value));
-        let setting = || (0..node.parameters.names().len()).find(is_setting).map(ValueRef::Setting);
-        input().or_else(setting).unwrap_or_else(|| ValueRef::Value(Json(value.clone())))
+        let is_held_elsewhere = Arc::strong_count(value) > 1;
+        let passed_on = is_held_elsewhere.then(|| passed_on(node, arrivals, value)).flatten();
+        passed_on.unwrap_or_else(|| ValueRef::Value(Json(value.clone())))
     };
-    let mut recorded = Vec::with_capacity(values.slots.iter().flatten().count() + values.extra.len());
     for (slot, value) in values.slots.iter().enumerate() {
         if let Some(value) = value {
             recorded.push((OutputKey::Slot(slot), refer(value)));
@@ -26,7 +28,13 @@ pub(super) fn outputs(node: &PlanNode, arrivals: &[Arrival], values: &PortValues
     for (name, value) in &values.extra {
         recorded.push((OutputKey::Named(name.clone()), refer(value)));
     }
-    Recorded::Completed(recorded)
+}
+
+#[inline(never)]
+fn passed_on(node: &PlanNode, arrivals: &[Arrival], value: &Shared) -> Option<ValueRef> {
+    let input = arrivals.iter().position(|arrival| Arc::ptr_eq(&arrival.value, value)).map(ValueRef::Input);
+    let is_setting = |slot: &usize| node.parameters.fallback(*slot).is_some_and(|setting| Arc::ptr_eq(setting, value));
+    input.or_else(|| (0..node.parameters.names().len()).find(is_setting).map(ValueRef::Setting))
 }
 
 /// The way back, for recovery. `None` if the record does not fit the job.
@@ -48,9 +56,4 @@ pub(crate) fn restore(node: &PlanNode, arrivals: &[Arrival], outputs: &[(OutputK
         }
     }
     Some(values)
-}
-
-pub(super) fn unhandled(error: NodeError) -> (Recorded, Settled) {
-    let fault = Fault::from(error);
-    (Recorded::Failed { fault: fault.clone(), routed: false }, Settled::Unhandled(fault))
 }

@@ -29,13 +29,18 @@ impl GraphState {
     }
 
     /// Looks over the edges that a result leaves by, before it is recorded.
-    /// A loop that chose to go on, and may not, must not pass for a success.
+    #[inline]
     pub(super) fn check_leaving(
         &self,
         execution: &mut Execution,
         values: &PortValues,
         failed: bool,
     ) -> Result<(), NodeError> {
+        if self.nodes[execution.node].leaves_with_care { self.check_edges(execution, values, failed) } else { Ok(()) }
+    }
+
+    /// A loop that chose to go on, and may not, must not pass for a success.
+    fn check_edges(&self, execution: &mut Execution, values: &PortValues, failed: bool) -> Result<(), NodeError> {
         for edge in self.plan.nodes[execution.node].outgoing.iter().map(|edge| &self.plan.edges[*edge]) {
             if edge.has_condition {
                 // EDGE-8, SG-9.
@@ -108,6 +113,9 @@ impl GraphState {
 
     /// At quiescence no job is live, so a port that waits on an earlier round's source would wait for ever.
     pub(super) fn starved(&self) -> Option<(usize, NodeError)> {
+        if self.loops.is_empty() {
+            return None;
+        }
         let waiting =
             (0..self.nodes.len()).filter(|node| self.nodes[*node].stage == Stage::Idle && self.is_current(*node));
         waiting.into_iter().find_map(|node| {

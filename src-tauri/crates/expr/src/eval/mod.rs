@@ -4,9 +4,11 @@ pub mod operators;
 mod render;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
+use compact_str::CompactString;
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use crate::builtins::escape::Strategy;
 use crate::builtins::{Arguments, Builtin};
@@ -23,22 +25,28 @@ pub struct Machine<'a> {
     pub ambient: &'a dyn Ambient,
     /// Twig reads what is missing as null, where the expression language fails.
     twig: bool,
-    names: &'a [String],
+    names: &'a [CompactString],
     scope: Scope<'a>,
-    variables: Vec<Option<Val<'a>>>,
+    variables: SmallVec<[Option<Val<'a>>; 4]>,
     /// Patterns that came from data, since a loop tends to use the same few again and again.
-    patterns: HashMap<String, Pattern>,
+    patterns: BTreeMap<String, Pattern>,
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(engine: Engine, names: &'a [String], scope: Scope<'a>, ambient: &'a dyn Ambient) -> Self {
-        let variables = names.iter().map(|name| scope.get(name).map(Val::from)).collect();
-        let twig = engine == Engine::Twig;
-        Self { budget: Budget::new(), ambient, twig, names, scope, variables, patterns: HashMap::new() }
+    #[inline]
+    pub fn new(engine: Engine, names: &'a [CompactString], scope: Scope<'a>, ambient: &'a dyn Ambient) -> Self {
+        let (twig, variables, patterns) = (engine == Engine::Twig, SmallVec::new(), BTreeMap::new());
+        let mut machine = Self { budget: Budget::new(), ambient, twig, names, scope, variables, patterns };
+        for name in names {
+            machine.variables.push(scope.get(name).map(Val::from));
+        }
+        machine
     }
 
     pub fn result_of(&mut self, expression: &'a Expr, required: &[(Slot, Span)]) -> Result<Cow<'a, Value>> {
-        if let Some((slot, span)) = required.iter().find(|(slot, _)| self.variables[*slot].is_none()) {
+        if self.variables.iter().any(Option::is_none)
+            && let Some((slot, span)) = required.iter().find(|(slot, _)| self.variables[*slot].is_none())
+        {
             return Err(self.missing(*slot).at(span.clone()));
         }
         if let Kind::Variable(slot) = *expression.kind
@@ -48,6 +56,7 @@ impl<'a> Machine<'a> {
         }
         match self.eval(expression)? {
             Val::Json(part) => Ok(Cow::Borrowed(part)),
+            Val::Int(whole) => Ok(Cow::Owned(whole.into())),
             value => json::to_value(&value, &self.budget).map(Cow::Owned),
         }
     }
@@ -85,6 +94,20 @@ impl<'a> Machine<'a> {
             Kind::AutoEscape(strategy, subject) => self.auto_escape(*strategy, subject),
         });
         value.map_err(|error| error.at(expression.span.clone()))
+    }
+
+    /// As `eval`. Most operands are literals and variables, which need none of its large frame.
+    #[inline]
+    fn operand(&mut self, expression: &'a Expr) -> Result<Val<'a>> {
+        let value = match &*expression.kind {
+            Kind::Literal(value) => value.into(),
+            Kind::Variable(slot) => match &self.variables[*slot] {
+                Some(value) => value.clone(),
+                None => return self.eval(expression),
+            },
+            _ => return self.eval(expression),
+        };
+        self.budget.steps(1).map(|()| value)
     }
 
     fn is_true(&mut self, expression: &'a Expr) -> Result<bool> {
@@ -175,13 +198,16 @@ impl<'a> Machine<'a> {
     }
 
     fn binary(&mut self, operator: Binary, left: &'a Expr, right: &'a Expr) -> Result<Val<'a>> {
-        let left = self.eval(left)?;
-        match (operator, left.is_truthy()) {
-            (Binary::Or, true) => return Ok(Val::Bool(true)),
-            (Binary::And, false) => return Ok(Val::Bool(false)),
+        let left = self.operand(left)?;
+        match operator {
+            Binary::Or if left.is_truthy() => return Ok(Val::Bool(true)),
+            Binary::And if !left.is_truthy() => return Ok(Val::Bool(false)),
             _ => {}
         }
-        let right = self.eval(right)?;
+        let right = self.operand(right)?;
+        if let (Some(left), Some(right), true) = (left.as_number(), right.as_number(), operator.is_arithmetic()) {
+            return operators::arithmetic(operator, left, right).map(Val::from);
+        }
         if operator == Binary::Matches {
             return self.matches_source(&left, &right.text());
         }

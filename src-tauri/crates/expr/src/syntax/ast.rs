@@ -1,6 +1,8 @@
 use std::ops::Range;
 
+use compact_str::CompactString;
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use crate::builtins::Builtin;
 use crate::builtins::escape::Strategy;
@@ -14,7 +16,7 @@ pub type Slot = usize;
 #[derive(Debug)]
 pub struct Parsed {
     pub root: Root,
-    pub names: Vec<String>,
+    pub names: SmallVec<[CompactString; 2]>,
 }
 
 #[derive(Debug)]
@@ -191,5 +193,12 @@ impl Kind {
                 arguments.iter().flatten().chain(arrow.as_ref().map(|arrow| &arrow.body)).collect()
             }
         }
+    }
+}
+
+impl Binary {
+    pub fn is_arithmetic(self) -> bool {
+        use Binary::*;
+        matches!(self, Add | Subtract | Multiply | Divide | FloorDivide | Modulo | Power | BitAnd | BitOr | BitXor)
     }
 }

@@ -33,7 +33,7 @@ pub fn parse(engine: Engine, source: &str) -> Result<Parsed> {
         collect_required(&expression, &mut required);
         Root::Expression { expression, required }
     };
-    Ok(Parsed { root, names: parser.names.into_iter().map(str::to_owned).collect() })
+    Ok(Parsed { root, names: parser.names.into_iter().map(Into::into).collect() })
 }
 
 /// LANG-6: a missing variable is an error even in a branch that is not taken. Only `??` excuses it.

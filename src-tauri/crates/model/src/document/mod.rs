@@ -6,6 +6,8 @@ mod edge;
 mod interface;
 mod node;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -44,11 +46,11 @@ impl Direction {
 /// Always a JSON object.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Map<String, Value>")]
-pub struct Document(Value);
+pub struct Document(Arc<Value>);
 
 impl From<Map<String, Value>> for Document {
     fn from(map: Map<String, Value>) -> Self {
-        Self(Value::Object(map))
+        Self(Value::Object(map).into())
     }
 }
 
@@ -61,12 +63,12 @@ impl Document {
     pub const TRIGGERS: &str = "triggers";
 
     pub fn new(id: &str, name: &str) -> Self {
-        Self(json!({"id": id, "name": name, "description": "", "nodes": [], "edges": [], "metadata": {}}))
+        Self(json!({"id": id, "name": name, "description": "", "nodes": [], "edges": [], "metadata": {}}).into())
     }
 
     /// `None` unless the value is an object.
     pub fn from_json(value: Value) -> Option<Self> {
-        value.is_object().then_some(Self(value))
+        value.is_object().then(|| Self(value.into()))
     }
 
     pub fn json(&self) -> &Value {
@@ -74,11 +76,21 @@ impl Document {
     }
 
     pub fn into_json(self) -> Value {
-        self.0
+        Arc::unwrap_or_clone(self.0)
+    }
+
+    /// Whether one is a clone of the other, and neither was changed since. Unlike `==`, this minds the order of keys.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Clones share their content until one is changed.
+    fn json_mut(&mut self) -> &mut Value {
+        Arc::make_mut(&mut self.0)
     }
 
     pub fn map_mut(&mut self) -> &mut Map<String, Value> {
-        as_object(&mut self.0)
+        as_object(self.json_mut())
     }
 
     pub fn id(&self) -> &str {
@@ -128,7 +140,7 @@ impl Document {
     }
 
     pub fn take_extension(&mut self, key: &str) -> Option<Value> {
-        let metadata = self.0.get_mut("metadata")?.as_object_mut()?;
+        let metadata = self.json_mut().get_mut("metadata")?.as_object_mut()?;
         let runnel = metadata.get_mut("runnel")?.as_object_mut()?;
         let taken = runnel.shift_remove(key)?;
         if runnel.is_empty() {
@@ -144,7 +156,12 @@ impl Document {
 
     /// Each node that is an object, for changing in place.
     pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        self.0.get_mut("nodes").and_then(Value::as_array_mut).into_iter().flatten().filter(|node| node.is_object())
+        self.json_mut()
+            .get_mut("nodes")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+            .filter(|node| node.is_object())
     }
 }
 

@@ -1,5 +1,5 @@
 use runnel_expr::{Engine, Scope};
-use runnel_model::{ExpressionSite, reserved};
+use runnel_model::{ExpressionSite, Name, reserved};
 use smallvec::SmallVec;
 
 use crate::support::expression::{self, Expression};
@@ -39,18 +39,19 @@ impl Processor for DataMapper {
 }
 
 /// A fault is kept in its place, so that the first output to fail is the one reported (LANG-21).
-type Mapping = (String, Result<Expression, NodeError>);
+type Mapping = (Name, Result<Expression, NodeError>);
 
-fn compile(params: &Params) -> Result<Vec<Mapping>, NodeError> {
+fn compile(params: &Params) -> Result<SmallVec<[Mapping; 1]>, NodeError> {
     let engine = expression::engine(params, ENGINE)?;
     let mapping = |(name, source): (&str, &Value)| {
-        (name.to_owned(), Expression::compile(engine, &to_text(source), format!("Output \"{name}\"")))
+        (name.into(), Expression::compile(engine, &to_text(source), format!("Output \"{name}\"")))
     };
     Ok(dynamic_outputs(params).map(mapping).collect())
 }
 
 fn run(mappings: &[Mapping], params: &Params, host: &dyn Host) -> Result<Outputs, NodeError> {
-    let variables: SmallVec<[(&str, &Value); 4]> = params.dynamic().map(|(name, value)| (name, &**value)).collect();
+    let mut variables = SmallVec::<[(&str, &Value); 4]>::new();
+    params.dynamic().for_each(|(name, value)| variables.push((name, value)));
     let mut outputs = Outputs::new();
     for (name, compiled) in mappings {
         let result = compiled

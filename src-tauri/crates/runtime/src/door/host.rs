@@ -27,7 +27,7 @@ pub(super) struct Call<'a> {
     pub job: &'a Job,
     params: &'a Params,
     wishes: Mutex<Wishes>,
-    earlier_calls: Mutex<Option<EarlierCalls>>,
+    earlier_calls: Mutex<Option<Box<EarlierCalls>>>,
     /// How often chance has been asked, in a replay.
     draws: AtomicU64,
 }
@@ -40,6 +40,13 @@ pub(super) struct Wishes {
     pub stops: bool,
     /// When the first of its waiting calls has something to do by itself.
     wake_at: Option<i64>,
+}
+
+impl Wishes {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.log.is_empty() && self.question.is_none() && !self.stops
+    }
 }
 
 impl<'a> Call<'a> {
@@ -75,6 +82,7 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[inline]
     pub fn into_wishes(self) -> Wishes {
         self.wishes.into_inner().unwrap_or_else(PoisonError::into_inner)
     }

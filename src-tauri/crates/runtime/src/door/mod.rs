@@ -24,7 +24,7 @@ use crate::tree::Tree;
 use crate::{Seeds, lock};
 use host::{Call, Wishes};
 use replaying::Replaying;
-use station::Station;
+pub(crate) use station::Station;
 
 pub(crate) struct Door {
     pub tree: Arc<Tree>,
@@ -34,10 +34,12 @@ pub(crate) struct Door {
     pub reusable: Mutex<Reusable>,
     seeds: Option<Arc<Seeds>>,
     pub replaying: Option<Replaying>,
+    /// Whether a result may come from a seed, a script or an earlier run.
+    recalls: bool,
     /// Called runs that a node stopped waiting for.
     pub abandoned: Mutex<Vec<String>>,
     /// By node.
-    stations: Vec<Station>,
+    stations: Arc<[Station]>,
 }
 
 pub(crate) enum Admitted {
@@ -50,18 +52,26 @@ pub(crate) enum Admitted {
 }
 
 impl Door {
-    pub fn new(tree: Arc<Tree>, row: &RunRow, plan: Arc<Plan>, initial: &InitialData, reusable: Reusable) -> Self {
-        let stations = Station::all_of(&plan, initial, tree.runtime.registry());
+    pub fn new(
+        tree: Arc<Tree>,
+        row: &RunRow,
+        plan: Arc<Plan>,
+        (initial, initial_data): (&InitialData, Arc<serde_json::Value>),
+        reusable: Reusable,
+    ) -> Self {
+        let stations = tree.runtime.0.plans.stations(&plan, initial, tree.runtime.registry());
         let replaying = lock(&tree.terms).replay.clone().map(|replay| Replaying::new(replay, &row.id));
         let info = RunInfo {
             run_id: row.id.clone(),
             workflow_id: row.workflow_id.clone(),
-            initial_data: Arc::new(initial.to_json()),
+            initial_data,
             is_tool_call: plan.tool_of.is_some(),
             is_replay: replaying.is_some(),
         };
+        let seeds = tree.seeds_of(&row.id);
         Self {
-            seeds: tree.seeds_of(&row.id),
+            recalls: seeds.is_some() || replaying.is_some() || row.continues.is_some(),
+            seeds,
             replaying,
             tree,
             plan,
@@ -82,7 +92,22 @@ impl Door {
     }
 
     /// Does all that needs no waiting: for an inline node, everything.
+    #[inline]
     pub fn admit(&self, job: &Job) -> Admitted {
+        let station = &self.stations[job.node];
+        if !station.is_routine || self.recalls || job.resumed.is_some() {
+            return self.examine(job);
+        }
+        let params = job.params(&self.plan.nodes[job.node]);
+        match station.refusal(&params, self.plan.type_of(job.node)) {
+            Some(outcome) => Admitted::Done(outcome.into()),
+            None => self.begin(job, params),
+        }
+    }
+
+    /// For a job that may have been done before, or may need consent or a secret.
+    #[inline(never)]
+    fn examine(&self, job: &Job) -> Admitted {
         let (node, kind) = (&self.plan.nodes[job.node], self.plan.type_of(job.node));
         // A seeded node is done, whether or not it could have run here.
         if let Some(seed) = self.seeds.as_ref().filter(|_| job.resumed.is_none()).and_then(|seeds| seeds.of(&node.id)) {
@@ -110,12 +135,19 @@ impl Door {
             .map_or_else(|outcome| Admitted::Done(outcome.into()), |params| self.begin(job, params))
     }
 
+    #[inline]
     fn begin(&self, job: &Job, params: Params) -> Admitted {
         match &self.stations[job.node] {
             Station { is_inline: true, executor: Ok(Executor::Inline(run)), .. } => {
                 let call = Call::new(self, job, &params);
                 let result = catch_unwind(AssertUnwindSafe(|| run(&params, &call)));
-                Admitted::Done(self.conclude(job, &params, result, call.into_wishes()))
+                let (station, wishes) = (&self.stations[job.node], call.into_wishes());
+                Admitted::Done(match result {
+                    Ok(Ok(outputs)) if wishes.is_empty() && station.secrets.is_empty() => {
+                        Outcome::Success(self.plan.nodes[job.node].outputs.admit(outputs)).into()
+                    }
+                    result => self.conclude(job, &params, result, wishes),
+                })
             }
             _ => Admitted::Acts { repeatable: self.is_repeatable(job, &params), params },
         }
@@ -204,6 +236,7 @@ impl Door {
         self.conclude(job, params, result, call.into_wishes())
     }
 
+    #[inline(never)]
     fn conclude(
         &self,
         job: &Job,

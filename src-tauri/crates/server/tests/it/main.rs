@@ -8,6 +8,7 @@ mod invocation;
 mod launching;
 mod metadata;
 mod playground;
+mod relaunching;
 mod run_status;
 mod snapshots;
 mod storage;

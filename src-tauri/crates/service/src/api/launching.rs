@@ -8,9 +8,10 @@ use runnel_store::runs::{self, RunRow, questions};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::workflows::not_saved;
 use super::{ApiError, Caller, iso, optional_object, optional_text};
 use crate::sessions::SessionChoice;
-use crate::{Launch, Result, RunStatus, Service, Strategy};
+use crate::{Launch, LiveRun, Result, RunStatus, Service, Strategy};
 
 /// Less than the 30 s after which FlowDrop's editor gives up and sends the request again.
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
@@ -25,6 +26,15 @@ pub struct Started {
     pub result: Option<Value>,
     /// What it has paused for, if it was waited for.
     pub interrupt_id: Option<String>,
+    /// From its first job until its ending was on disk, if it was waited for and has ended.
+    pub duration_ms: Option<f64>,
+}
+
+/// The run that a request asked for.
+pub(crate) struct Begun {
+    pub run_id: String,
+    /// `None` if an earlier request with the same key started it.
+    pub live: Option<LiveRun>,
 }
 
 impl Service {
@@ -42,7 +52,7 @@ impl Service {
             launch.fallback = if launch.waits { Strategy::SynchronousPipeline } else { Strategy::Asynchronous };
         }
         let waits = launch.waits;
-        self.started(&self.start_once(caller, workflow_id, key, launch)?.0, waits)
+        self.started(self.start_once(caller, workflow_id, key, launch)?, waits)
     }
 
     /// A new run of the workflow as it is saved now, with the inputs of an earlier run unless any are sent.
@@ -60,7 +70,7 @@ impl Service {
     /// What the launch door and the turn door share, so that the same inputs get the same verdict (API-2). A file that
     /// an input names is not granted.
     pub(super) fn requested_launch(&self, caller: &Caller, workflow_id: &str, body: &Value) -> Result<Launch> {
-        let (row, document) = self.newest_version(workflow_id)?;
+        let document = self.saved_workflow(workflow_id)?.ok_or_else(|| not_saved(workflow_id))?;
         let owned = |key| optional_text(body, key).map(|text| text.map(str::to_owned));
         let strategy = optional_text(body, "strategy")?.map(str::parse).transpose();
         let checkpoint = owned("checkpoint")?;
@@ -77,53 +87,50 @@ impl Service {
             checkpoint,
             checkpoint_store: owned("checkpoint_store")?,
             initiator: Some(caller.identity.clone()),
-            ..self.saved_launch(&row.id, document)?
+            ..self.saved_launch(workflow_id, document)?
         })
     }
 
-    /// Gives the run's id, and whether this request started it.
-    pub(crate) fn start_once(
-        &self,
-        caller: &Caller,
-        door: &str,
-        key: Option<&str>,
-        launch: Launch,
-    ) -> Result<(String, bool)> {
-        let Some(key) = key else { return Ok((self.start_run(launch)?.run_id(), true)) };
+    pub(crate) fn start_once(&self, caller: &Caller, door: &str, key: Option<&str>, launch: Launch) -> Result<Begun> {
+        let begin = |launch| self.start_run(launch).map(|live| Begun { run_id: live.run_id(), live: Some(live) });
+        let Some(key) = key else { return begin(launch) };
         let digest = Sha256::digest(json!([caller.identity, door, key]).to_string());
         let run_id = uuid::Builder::from_custom_bytes(std::array::from_fn(|at| digest[at])).into_uuid().to_string();
         // Of two requests with one key that arrive together, one waits here and then finds the other's run.
         let _one_at_a_time = self.keyed_launches.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         if self.store.read(|db| runs::find(db, &run_id))?.is_some() {
-            return Ok((run_id, false));
+            return Ok(Begun { run_id, live: None });
         }
-        Ok((self.start_run(Launch { run_id: Some(run_id), ..launch })?.run_id(), true))
+        begin(Launch { run_id: Some(run_id), ..launch })
     }
 
     /// If it `waits`, once the run has ended or paused, or the wait has become too long.
-    pub(crate) fn started(&self, run_id: &str, waits: bool) -> Result<Started> {
-        if let Some(mut live) = self.live_run(run_id).filter(|_| waits) {
+    pub(crate) fn started(&self, Begun { run_id, live }: Begun, waits: bool) -> Result<Started> {
+        let mut live = live.or_else(|| self.live_run(&run_id)).filter(|_| waits);
+        if let Some(live) = &mut live {
             self.block_on(async {
                 let settling = async {
                     // A short timer is part of the work.
                     loop {
-                        let run = live.progress().run;
+                        let run = live.summary();
                         let is_soon = |at: f64| at - (runnel_runtime::now() as f64) < LONGEST_WAIT.as_millis() as f64;
                         let is_working = run.status == RunStatus::Running
                             || run.status == RunStatus::Paused && run.wakes_at.is_some_and(is_soon);
-                        if !is_working {
+                        if !is_working || !live.settle().await {
                             break;
                         }
-                        live.settled().await;
                     }
                 };
                 let _ = tokio::time::timeout(LONGEST_WAIT, settling).await;
             });
         }
-        let run = self.run_row(run_id)?;
-        let asked = if waits { self.store.read(|db| questions::pending(db, Some(run_id)))? } else { Vec::new() };
+        let run = self.run_row(&run_id)?;
+        let asked = if waits { self.store.read(|db| questions::pending(db, Some(&run_id)))? } else { Vec::new() };
+        let is_over = waits && run.summary.has_ended();
+        let stored = run.summary.duration.map(|micros| micros as f64 / 1000.0);
         Ok(Started {
-            result: (waits && run.summary.has_ended()).then(|| self.result_of(&run)).transpose()?,
+            duration_ms: live.and_then(|live| live.summary().duration_ms).or(stored).filter(|_| is_over),
+            result: is_over.then(|| self.result_of(&run)).transpose()?,
             interrupt_id: asked.into_iter().next().map(|row| row.asked.id),
             started_at: iso(run.started_at),
             status: run.summary.status,

@@ -19,6 +19,7 @@ mod workflows;
 pub use access::{Caller, Scope};
 pub use interrupts::RunSignal;
 pub use job_documents::JobListing;
+pub(crate) use launching::Begun;
 pub use launching::Started;
 pub use run_events::RunEvents;
 pub use runnel_model::value::is_deeper_than;

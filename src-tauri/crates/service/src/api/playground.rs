@@ -78,7 +78,7 @@ impl Service {
         let launch = self.requested_launch(caller, &session.workflow_id, body)?;
         let (waits, launch) =
             (launch.waits, Launch { message, session: Some(SessionChoice::Id(session.id.clone())), ..launch });
-        let started = self.started(&self.start_once(caller, id, key, launch)?.0, waits)?;
+        let started = self.started(self.start_once(caller, id, key, launch)?, waits)?;
         let said = self.store.read(|db| sessions::opening_message(db, &started.run_id))?;
         Ok((started, said.map(|row| self.message_row(&session, row)).transpose()?))
     }

@@ -42,7 +42,7 @@ impl Service {
             let Some(row) = library::saved_rows(db, Some(id))?.pop() else { return Ok(None) };
             Ok(library::version(db, id, row.number)?.and_then(Document::from_json).map(|document| (row, document)))
         })?;
-        found.ok_or_else(|| Error::NotFound(format!("saved workflow \"{}\"", excerpt(id))))
+        found.ok_or_else(|| not_saved(id))
     }
 
     pub fn workflow_object(&self, id: &str) -> Result<Value> {
@@ -145,4 +145,8 @@ fn interface(document: &Document, catalog: &Catalog) -> Map<String, Value> {
         Some((side.plural().to_owned(), entries.collect::<Value>())).filter(|(_, entries)| !items(entries).is_empty())
     };
     Direction::BOTH.into_iter().filter_map(side).collect()
+}
+
+pub(super) fn not_saved(id: &str) -> Error {
+    Error::NotFound(format!("saved workflow \"{}\"", excerpt(id)))
 }

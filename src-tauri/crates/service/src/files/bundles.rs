@@ -123,7 +123,7 @@ impl Service {
 
     /// The newest saved version of a library workflow.
     pub fn saved_workflow(&self, id: &str) -> Result<Option<Document>> {
-        self.store.read(|connection| saved(connection, id))
+        self.store.read(|connection| self.saved.document(connection, id))
     }
 
     pub fn import_bundle(&self, path: &Path, trust: Trust) -> Result<Imported> {
@@ -206,10 +206,8 @@ pub(crate) fn is_well_formed_id(id: &str) -> bool {
     id.len() <= LONGEST_ID && id.bytes().all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'_'))
 }
 
-pub(crate) fn saved(connection: &Connection, id: &str) -> Result<Option<Document>> {
-    let is_live = library::draft(connection, id)?.is_some();
-    let Some(number) = library::latest_version_number(connection, id)?.filter(|_| is_live) else { return Ok(None) };
-    Ok(library::version(connection, id, number)?.and_then(Document::from_json))
+fn saved(connection: &Connection, id: &str) -> Result<Option<Document>> {
+    Ok(library::with_newest_text(connection, id, |text| text.parse())?.and_then(Document::from_json))
 }
 
 fn store(connection: &Connection, workflows: &[Document]) -> Result<Imported> {

@@ -7,7 +7,7 @@ mod neighbours;
 mod values;
 
 pub use bundles::{ImportRefusal, Imported, Trust};
-pub(crate) use bundles::{LONGEST_ID, is_well_formed_id, saved};
+pub(crate) use bundles::{LONGEST_ID, is_well_formed_id};
 pub use checking::{CheckedFile, check, check_text, unreadable_as_json, workflows_at};
 pub use exporting::{Export, export};
 pub use neighbours::{beside, workflow_beside};

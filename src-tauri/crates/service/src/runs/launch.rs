@@ -125,11 +125,13 @@ impl Service {
         catalog: Catalog,
         replay: Option<Arc<Replay>>,
     ) -> Result<LiveRun> {
-        Error::unless_valid(runnel_formats::foreign::check(&launch.document))?;
-        launch.document = runnel_formats::foreign::runnable(launch.document);
-        let catalog = launch.path.as_ref().map_or(catalog.clone(), |path| crate::files::beside(path, &catalog));
-        let document = &launch.document;
-        Error::unless_valid(runnel_compiler::errors(document, &catalog))?;
+        let catalog = match &launch.path {
+            Some(path) => crate::files::beside(path, &catalog),
+            None => catalog,
+        };
+        let checked = self.saved.check(launch.document, &catalog)?;
+        launch.document = checked.document.clone();
+        let document = &checked.document;
         let earlier = launch.continues.as_deref().map(|run_id| self.ended_run(run_id)).transpose()?;
         let has_inputs = !launch.inputs.is_empty() || !launch.typed.is_empty() || launch.message.is_some();
         let firing = launch.firing.take();
@@ -146,7 +148,7 @@ impl Service {
             earlier.as_ref().map(|earlier| &earlier.initial).or(restored.as_ref().map(|(_, initial)| initial));
         let fired_before = given_before.filter(|_| !has_inputs).and_then(InitialData::fired);
         let fired = firing.as_ref().map(|firing| firing.node_id.as_str()).or(fired_before);
-        let plan = runnel_compiler::compile_for(document, &catalog, fired)?;
+        let plan = checked.plan(fired, &catalog)?;
 
         replay.iter().for_each(|replay| replay.learn(&plan));
         let (strategy, warning) = self.choose_strategy(&launch, firing.as_ref(), &plan)?;
@@ -205,7 +207,7 @@ impl Service {
             replay,
         };
         let start = Start {
-            plan: Arc::new(plan),
+            plan,
             initial,
             terms,
             library_id: launch.library_id,

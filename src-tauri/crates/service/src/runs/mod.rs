@@ -1,5 +1,6 @@
 //! Starting runs, following them, and reading what they left.
 
+mod checked;
 mod control;
 mod explain;
 pub(crate) mod gathering;
@@ -19,6 +20,7 @@ mod timeline;
 mod values;
 pub mod views;
 
+pub(crate) use checked::Checked;
 pub use history::Retention;
 pub(crate) use launch::CHAT_MESSAGE;
 pub use launch::{Firing, Launch};

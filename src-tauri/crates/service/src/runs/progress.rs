@@ -34,6 +34,10 @@ impl LiveRun {
         progress(summary(&now.row, true), &self.handle.plan, &now.directory)
     }
 
+    pub(crate) fn summary(&self) -> RunSummary {
+        summary(&self.handle.progress.borrow().row, true)
+    }
+
     /// Waits until there is news, at most once a frame. False once the run has ended and its last news was given.
     pub async fn changed(&mut self) -> bool {
         tokio::time::sleep_until(self.next_frame).await;
@@ -44,10 +48,18 @@ impl LiveRun {
 
     /// Waits until the run has ended, or is paused anew.
     pub async fn settled(&mut self) -> RunProgress {
-        while self.handle.progress.changed().await.is_ok()
-            && self.handle.progress.borrow().row.summary.status == RUNNING
-        {}
+        self.settle().await;
         self.progress()
+    }
+
+    /// False if there will be no more news.
+    pub(crate) async fn settle(&mut self) -> bool {
+        while self.handle.progress.changed().await.is_ok() {
+            if self.handle.progress.borrow().row.summary.status != RUNNING {
+                return true;
+            }
+        }
+        false
     }
 
     pub async fn finished(&mut self) -> RunProgress {

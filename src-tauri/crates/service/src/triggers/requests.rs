@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::definition::{Definition, Source};
 use super::state::State;
 use super::{Timestamp, config_id};
-use crate::api::{ApiError, Caller, Started, iso};
+use crate::api::{ApiError, Begun, Caller, Started, iso};
 use crate::{Error, Result, Service, Strategy};
 
 const POLL_PAGE: u32 = 50;
@@ -32,8 +32,7 @@ impl Service {
         }
         let mut event = json!({"event_type": "webhook", "timestamp": Timestamp::now().as_second()});
         entries(&request).iter().for_each(|(key, part)| event[key] = part.clone());
-        let run_id = self.fire_on_request(caller, id, &trigger, event, key)?;
-        self.started(&run_id, waits)
+        self.started(self.fire_on_request(caller, id, &trigger, event, key)?, waits)
     }
 
     /// OCX-6.
@@ -66,9 +65,10 @@ impl Service {
     pub fn invoke(&self, caller: &Caller, service_id: &str, payload: Value, key: Option<&str>) -> Result<Value> {
         let (id, trigger) =
             self.invocable(Some(service_id))?.pop().ok_or_else(|| Error::NotFound("such service".to_owned()))?;
-        let run_id = self.fire_on_request(caller, id, &trigger, json!({"payload": payload}), key)?;
+        let begun = self.fire_on_request(caller, id, &trigger, json!({"payload": payload}), key)?;
+        let run_id = begun.run_id.clone();
         let is_queued = self.store.read(|db| runs::settings(db, &run_id))?["strategy"] == Strategy::Asynchronous.id();
-        let run = self.started(&run_id, !is_queued)?;
+        let run = self.started(begun, !is_queued)?;
         Ok(match (run.result, run.interrupt_id) {
             (Some(result), _) => {
                 json!({"status": "completed", "execution_id": run_id, "run_status": run.status, "output_data": result["outputs"], "error": result["error"]})
@@ -125,17 +125,17 @@ impl Service {
         trigger: &Definition,
         event: Value,
         key: Option<&str>,
-    ) -> Result<String> {
+    ) -> Result<Begun> {
         let launch = self.trigger_launch(&id, trigger, event)?;
-        let (run_id, is_new) = self.start_once(caller, &config_id(&id.workflow_id, &id.node_id), key, launch)?;
-        if is_new {
-            let fired = run_id.clone();
+        let begun = self.start_once(caller, &config_id(&id.workflow_id, &id.node_id), key, launch)?;
+        if begun.live.is_some() {
+            let fired = begun.run_id.clone();
             self.store.write(move |tx| {
                 let mut state = State::read(&triggers::find(tx, &id)?.1);
                 state.record_run(runnel_runtime::now(), fired, "A request came.".to_owned());
                 triggers::set_state(tx, &id, &json!(state).to_string())
             })?;
         }
-        Ok(run_id)
+        Ok(begun)
     }
 }

@@ -25,7 +25,9 @@ pub use drafts::{
 pub use files::{LinkedFile, link_file, linked_file, linked_path, workflow_linked_to};
 pub use grants::{grant, grants, revoke, revoke_everywhere};
 pub use settings::{delete_node_type, node_types, put_node_type, put_setting, setting};
-pub use versions::{SavedRow, add_version, latest_version_number, saved_ids, saved_rows, version, versions};
+pub use versions::{
+    SavedRow, add_version, latest_version_number, saved_ids, saved_rows, version, versions, with_newest_text,
+};
 pub use workflows::{WorkflowRow, create_workflow, deleted_workflows, is_id_taken, revive, set_deleted, workflows};
 
 pub const SCHEMA: &str = include_str!("schema.sql");

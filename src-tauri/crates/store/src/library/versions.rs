@@ -1,3 +1,4 @@
+use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 use serde_json::Value;
 
@@ -22,6 +23,23 @@ pub fn version(db: &Connection, id: &str, number: u32) -> Result<Option<Value>> 
     db.prepare_cached("SELECT document FROM workflow_versions WHERE workflow_id = ?1 AND number = ?2")?
         .query_row(params![id, number], |row| json_at(row, 0))
         .optional()
+}
+
+/// Shows the JSON text of the newest version of a workflow that is not deleted.
+pub fn with_newest_text<T>(
+    db: &Connection,
+    id: &str,
+    read: impl FnOnce(&str) -> serde_json::Result<T>,
+) -> Result<Option<T>> {
+    db.prepare_cached(
+        "SELECT document FROM workflow_versions JOIN workflows ON id = workflow_id
+         WHERE workflow_id = ?1 AND deleted_at IS NULL ORDER BY number DESC LIMIT 1",
+    )?
+    .query_row([id], |row| {
+        read(row.get_ref(0)?.as_str()?)
+            .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
+    })
+    .optional()
 }
 
 /// The workflows that have a version and are not deleted.

@@ -2,6 +2,7 @@
 
 mod batches;
 mod chunk;
+mod encoding;
 mod journal;
 mod launches;
 pub mod questions;
@@ -80,10 +81,11 @@ pub fn append(connection: &Connection, run_id: &str, sequence: u32, chunk: &Chun
         "INSERT INTO journal_chunks (run, sequence, first_job, last_job, directory, records, checksum)
          VALUES (?, ?, ?, ?, ?, ?, ?)",
     )?;
-    let (directory, checksum) = (chunk.encoded_directory()?, crc32fast::hash(chunk.bytes()));
+    let (directory, records) = (encoding::directory(chunk.directory()), chunk.bytes()?);
+    let checksum = crc32fast::hash(records);
     let run: Option<i64> = next_to.query_row(params![run_id, sequence], |row| row.get(0)).optional()?;
     let run = run.ok_or_else(|| Error::journal("an earlier part of it could not be written"))?;
-    Ok(insert.execute(params![run, sequence, first_job, last_job, directory, chunk.bytes(), checksum]).map(drop)?)
+    Ok(insert.execute(params![run, sequence, first_job, last_job, directory, records, checksum]).map(drop)?)
 }
 
 /// An outcome is final (INT-11). It cancels the run's signal, its open questions, and the runs it was still driving
@@ -106,10 +108,29 @@ pub fn summarize(connection: &Connection, run_id: &str, summary: &Summary) -> Re
             json(&summary.outputs), ended_at,
             run_id
         ])?;
-    if let Some(now) = ended_at {
+    ended_at.map_or(Ok(()), |now| close_loose_ends(connection, run_id, now))
+}
+
+/// Most runs leave none. One look costs far less than these updates, which build temporary tables even to do nothing.
+fn close_loose_ends(connection: &Connection, run_id: &str, now: i64) -> Result<(), Error> {
+    let mut look = connection.prepare_cached(
+        "SELECT EXISTS (SELECT 1 FROM invocations WHERE run = number), signal IS NOT NULL,
+             EXISTS (SELECT 1 FROM runs WHERE id > ?1 || '.' AND id < ?1 || '.~'),
+             EXISTS (SELECT 1 FROM questions WHERE run = number)
+         FROM runs WHERE id = ?1",
+    )?;
+    let (is_invoked, is_signalled, has_called, has_asked): (bool, bool, bool, bool) =
+        look.query_row([run_id], |row| row.try_into()).optional()?.unwrap_or_default();
+    if is_invoked {
         crate::api::invocations::end(connection, run_id, now)?;
+    }
+    if is_signalled {
         set_signal(connection, run_id, None)?;
+    }
+    if has_called {
         cancel_called(connection, run_id, &format!("{run_id}."))?;
+    }
+    if has_called || has_asked {
         questions::close_those_of_ended_runs(connection, run_id)?;
     }
     Ok(())

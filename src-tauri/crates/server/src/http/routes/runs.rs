@@ -21,6 +21,7 @@ pub(super) fn started(run: Started) -> (u16, Value) {
         "pipelineId": id, "pipeline_id": id, "execution_id": id, "status": run.status,
         "queued": run.status == "running", "started_at": run.started_at, "interrupt_id": run.interrupt_id,
     });
+    run.duration_ms.inspect(|duration| data["duration_ms"] = json!(duration));
     for (key, value) in run.result.iter().filter_map(Value::as_object).flatten() {
         data[key] = value.clone();
     }
