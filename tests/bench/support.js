@@ -73,6 +73,9 @@ export async function mediansInTurn(repeats, trials) {
   }
   return results.map((figures) => {
     const median = (key) => figures.map((each) => each[key]).sort((a, b) => a - b)[Math.floor(repeats / 2)];
-    return Object.fromEntries(Object.keys(figures[0]).map((key) => [key, +median(key).toFixed(1)]));
+    return Object.fromEntries(Object.keys(figures[0]).map((key) => [key, +median(key).toFixed(2)]));
   });
 }
+
+/** A server's caches are cold after its rivals' turns, so of two trials the second counts. */
+export const warmed = (trial) => () => trial().then(trial);

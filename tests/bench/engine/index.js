@@ -27,7 +27,12 @@ function judged(isMet, target) {
 
 function beside(theirs, ours, wanted) {
   const ratio = +(theirs / ours).toFixed(1);
-  return { "Node-RED": theirs, Runnel: ours, ratio, target: judged(theirs / ours >= wanted, `${wanted}×`) };
+  return {
+    "Node-RED": theirs,
+    Runnel: ours,
+    ratio,
+    target: wanted ? judged(theirs / ours >= wanted, `${wanted}×`) : "",
+  };
 }
 
 function grown(small, large, most, key = "ms") {
@@ -47,11 +52,17 @@ const under = (figure, most) => ({ Runnel: +figure.toFixed(1), target: judged(fi
 say(
   `Node-RED ${nodeRed.version} on Node ${process.versions.node}; ${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`,
 );
-const [theirChain, chain, synchronous] = await nodeRed.chain(
-  NODES - 2,
-  MANY * 3,
-  () => unwatched.chain(NODES),
-  () => unwatched.chain(NODES, ["--strategy", "synchronous"]),
+const [theirChain, chain, synchronous, first, firstSynchronous] = await runnel.servedChain(
+  NODES,
+  ["stategraph", "synchronous"],
+  (served) =>
+    nodeRed.chain(
+      NODES - 2,
+      MANY * 5,
+      ...served,
+      () => unwatched.chain(NODES),
+      () => unwatched.chain(NODES, ["--strategy", "synchronous"]),
+    ),
 );
 const [theirLoop, ourLoop] = await nodeRed.loop(ITEMS, MANY, () => unwatched.loop(loop, ITEMS));
 const theirStart = await medians(FEW, async () => {
@@ -63,6 +74,9 @@ const ourStart = await medians(MANY, runnel.start);
 console.table({
   "500 nodes, journal on (ms)": beside(theirChain.ms, chain.runMs, 3),
   "500 nodes, synchronous (ms)": beside(theirChain.ms, synchronous.runMs, 10),
+  "the whole request for that (ms)": beside(theirChain.requestMs, synchronous.requestMs),
+  "first run of a process, journal on (ms)": beside(theirChain.ms, first.runMs),
+  "first run of a process, synchronous (ms)": beside(theirChain.ms, firstSynchronous.runMs),
   "10,000 items (ms)": beside(theirLoop.ms, ourLoop.ms, 3),
   "start to ready (ms)": beside(theirStart.ms, ourStart.ms, 20),
   "memory when ready (MB)": beside(theirStart.memoryMB, ourStart.memoryMB, 4),

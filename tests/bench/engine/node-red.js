@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { run, say } from "../../../scripts/lib/shell.js";
-import { medians, mediansInTurn } from "../support.js";
+import { medians, mediansInTurn, warmed } from "../support.js";
 import { freePort, startServer } from "./servers.js";
 import { range } from "./workflows.js";
 
@@ -56,15 +56,16 @@ export function installNodeRed(folder) {
         headers: { "content-type": "application/json" },
         body: JSON.stringify({ given }),
       };
+      const began = performance.now();
       const { ms, result } = await (await fetch(`${server.origin}/work`, request)).json();
+      const requestMs = performance.now() - began;
       assert.deepEqual(result, expected);
-      return { ms };
+      return { ms, requestMs };
     };
-    // The rivals' turns leave its caches cold, so of two trials the second counts.
-    const warmTrial = () => trial().then(trial);
+
     try {
       await medians(WARM_UPS, trial);
-      return await mediansInTurn(repeats, [warmTrial, ...rivals]);
+      return await mediansInTurn(repeats, [warmed(trial), ...rivals]);
     } finally {
       await server.stop();
     }

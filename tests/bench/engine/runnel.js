@@ -6,7 +6,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync
 import { createServer } from "node:http";
 import path from "node:path";
 import { promisify } from "node:util";
-import { measure, medians } from "../support.js";
+import { measure, medians, warmed } from "../support.js";
 import { freePort, startServer } from "./servers.js";
 import { chain, postEach, range } from "./workflows.js";
 
@@ -38,6 +38,31 @@ export function runnelAt(binary, scratch, measuring) {
     return startServer(binary, ["serve", "--port", `${port}`], { cwd, env }, port, /Serving at/);
   }
 
+  /** Hands `work` a way to run a saved chain through the API. */
+  async function servingChain(folder, length, work) {
+    const server = await serve(folder);
+    const post = async (route, body) => {
+      const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" };
+      const request = { method: "POST", headers, body: JSON.stringify(body) };
+      const reply = await (await fetch(`${server.origin}/api/flowdrop/${route}`, request)).json();
+      assert.ok(reply.success, reply.error);
+      return reply.data;
+    };
+    const runChain = async (strategy) => {
+      const began = performance.now();
+      const run = await post("workflow/bench/run", { inputs: { x: "0" }, wait: true, strategy });
+      const requestMs = performance.now() - began;
+      assert.equal(run.outputs.y, `${length - 2}`);
+      return { runMs: run.duration_ms, requestMs };
+    };
+    try {
+      await post("workflows", chain(length));
+      return await work(runChain);
+    } finally {
+      await server.stop();
+    }
+  }
+
   return {
     /** `runMs` is from the first job to the last commit, and `ms` the whole process. */
     chain: (length, options = []) =>
@@ -46,6 +71,12 @@ export function runnelAt(binary, scratch, measuring) {
         assert.equal(result.outputs.y, `${length - 2}`);
         return { ...process, runMs: result.duration_ms };
       }),
+
+    /** As Node-RED is timed: in a server that has run it before. `work` is given a trial for each strategy. */
+    servedChain: (length, strategies, work) =>
+      inFolder({}, {}, ({ folder }) =>
+        servingChain(folder, length, (runChain) => work(strategies.map((each) => warmed(() => runChain(each))))),
+      ),
 
     /**
      * A misspelt input is refused after validating and compiling, and a missing file of inputs before, so the
@@ -86,26 +117,13 @@ export function runnelAt(binary, scratch, measuring) {
     /** How long listing the newest 50, and one more run, take with this many stored. */
     withStoredRuns: (count, repeats) =>
       inFolder(chain(3), { x: "0" }, async ({ folder, runnel }) => {
-        const server = await serve(folder);
-        const post = async (route, body) => {
-          const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" };
-          const reply = await fetch(`${server.origin}/api/flowdrop/${route}`, {
-            method: "POST",
-            headers,
-            body: JSON.stringify(body),
-          });
-          assert.ok(reply.ok, await reply.text());
-        };
-        try {
-          await post("workflows", chain(3));
+        await servingChain(folder, 3, (runChain) => {
           let left = count;
           const client = async () => {
-            while (left-- > 0) await post("workflow/bench/run", { inputs: { x: "0" }, wait: true });
+            while (left-- > 0) await runChain();
           };
-          await Promise.all(range(CLIENTS).map(client));
-        } finally {
-          await server.stop();
-        }
+          return Promise.all(range(CLIENTS).map(client));
+        });
         assert.equal((await runnel("runs")).result.length, count);
         return medians(repeats, async () => {
           const [listed, ran] = [await runnel("runs", "--limit", "50"), await runnel(...RUN)];
