@@ -69,10 +69,11 @@ pub(super) fn rewrite(instance: Instance<'_>, written: &Written<'_>, text: Strin
 /// Only where the word stands once, so that no prose or key around it can be changed by mistake.
 fn renamed(text: &str, from: &str, to: &str) -> Option<String> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut words = text.match_indices(from).map(|(at, _)| (&text[..at], &text[at + from.len()..]));
+    let places = text.match_indices(from).map(|(at, _)| (&text[..at], &text[at + from.len()..]));
     let is_whole = |(before, after): &(&str, &str)| !before.ends_with(is_word) && !after.starts_with(is_word);
-    let (before, after) = words.find(is_whole)?;
-    words.find(is_whole).is_none().then(|| format!("{before}{to}{after}"))
+    let mut words = places.filter(is_whole);
+    let (before, after) = words.next()?;
+    words.next().is_none().then(|| format!("{before}{to}{after}"))
 }
 
 /// The names in scope, or `None` where only a run can tell.

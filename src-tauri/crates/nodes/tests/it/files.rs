@@ -1,5 +1,3 @@
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::harness::*;
@@ -98,5 +96,8 @@ fn no_node_leaves_its_granted_folder_by_dots_or_by_a_link() {
         }
     }
     assert_eq!(names(&folder, json!({"recursive": true})), json!(["own.txt"]));
-    assert_eq!((fs::read_dir(folder.path("link")).unwrap().count(), folder.text("alias.csv")), (1, "a\n1\n".into()));
+    assert_eq!(
+        (std::fs::read_dir(folder.path("link")).unwrap().count(), folder.text("alias.csv")),
+        (1, "a\n1\n".into())
+    );
 }
