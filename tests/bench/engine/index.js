@@ -1,8 +1,8 @@
 // npm run bench: Runnel beside Node-RED, and how Runnel's costs grow. It ends with 1 if a target is missed.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { cpus, tmpdir, totalmem } from "node:os";
 import path from "node:path";
-import { say } from "../../../scripts/lib/shell.js";
+import { fail, say } from "../../../scripts/lib/shell.js";
 import { installSystemPackages, needs } from "../../../scripts/lib/system-packages.js";
 import { medians, releaseBinary } from "../support.js";
 import { installNodeRed } from "./node-red.js";
@@ -12,7 +12,10 @@ import { loop, loopThenAsking, loopWithState } from "./workflows.js";
 const [MANY, FEW] = [15, 5];
 const [NODES, ITEMS, RUNS, REQUESTS] = [500, 10_000, 1_000, 100];
 const FRAME_MS = 16;
+const TMPFS = 0x01021994;
 
+if (statfsSync(tmpdir()).type === TMPFS)
+  fail(`${tmpdir()} is in memory, where a sync is free. Set TMPDIR to a folder on a disk.`);
 const scratch = mkdtempSync(path.join(tmpdir(), "runnel-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 installSystemPackages([needs.benchmarks]);
@@ -74,7 +77,8 @@ const ourStart = await medians(MANY, runnel.start);
 console.table({
   "500 nodes, journal on (ms)": beside(theirChain.ms, chain.runMs, 3),
   "500 nodes, synchronous (ms)": beside(theirChain.ms, synchronous.runMs, 10),
-  "the whole request for that (ms)": beside(theirChain.requestMs, synchronous.requestMs),
+  "whole request, journal on (ms)": beside(theirChain.requestMs, chain.requestMs),
+  "whole request, synchronous (ms)": beside(theirChain.requestMs, synchronous.requestMs),
   "first run of a process, journal on (ms)": beside(theirChain.ms, first.runMs),
   "first run of a process, synchronous (ms)": beside(theirChain.ms, firstSynchronous.runMs),
   "10,000 items (ms)": beside(theirLoop.ms, ourLoop.ms, 3),

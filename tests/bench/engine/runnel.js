@@ -1,4 +1,4 @@
-// Each trial is a new process on a new data folder, and its result is checked.
+// Unless it is a server's, each trial is a new process on a new data folder. Every result is checked.
 import assert from "node:assert/strict";
 import { execFile, spawnSync } from "node:child_process";
 import { once } from "node:events";

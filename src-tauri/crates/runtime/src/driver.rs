@@ -50,10 +50,12 @@ pub(crate) struct Driver {
 }
 
 impl Driver {
-    pub fn new(Run { recovered: Recovered { scheduler, effects, in_doubt }, door, recorder, is_resumed }: Run) -> Self {
+    pub fn new(
+        Run { recovered: Recovered { scheduler, effects, in_doubt }, door, recorder, mut doorbell, is_resumed }: Run,
+    ) -> Self {
         let doubts =
             in_doubt.iter().map(|job| Event::Finished(job.id, Outcome::Interrupt(door.doubt(job).into()).into()));
-        let (events, mut doorbell) = (doubts.collect(), door.tree.doorbell());
+        let events = doubts.collect();
         let (cleared, in_flight) = Default::default();
         if is_resumed {
             doorbell.mark_changed();

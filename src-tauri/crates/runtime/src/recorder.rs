@@ -194,8 +194,9 @@ impl Recorder {
         if self.batch.chunk.is_empty() && self.batch.summary.is_none() && !self.batch.clears_resume_signal {
             return;
         }
-        let mut batch = std::mem::take(&mut self.batch); // An outermost run that has ended has nothing left to do but wait.
+        let mut batch = std::mem::take(&mut self.batch);
         let has_ended = batch.summary.as_ref().is_some_and(Summary::has_ended);
+        // An outermost run that has ended has nothing left to do but wait.
         let is_over = has_ended && self.publisher.borrow().row.parent_id.is_none();
         let committer = if is_over { Committer::CallerIfFree } else { Committer::Background };
         let (run_id, sequence, publisher, clock) =

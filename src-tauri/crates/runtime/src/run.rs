@@ -19,6 +19,7 @@ pub(crate) struct Run {
     pub recovered: Recovered,
     pub door: Arc<Door>,
     pub recorder: Recorder,
+    pub doorbell: watch::Receiver<()>,
     /// It has been driven before, so answers may be waiting for it.
     pub is_resumed: bool,
 }
@@ -36,6 +37,8 @@ pub(crate) struct Unprepared {
     initial: (InitialData, Arc<Value>),
     reusable: Reusable,
     recorder: Recorder,
+    /// A signal may come as soon as the run is stored.
+    doorbell: watch::Receiver<()>,
 }
 
 impl Unprepared {
@@ -60,7 +63,18 @@ impl Unprepared {
         };
         let publisher = watch::Sender::new(Progress { row: row.clone(), directory: Directory::default() });
         let recorder = Recorder::new(tree.store().clone(), plan.clone(), publisher, 0);
-        Ok((Self { tree: tree.clone(), row, plan, initial: (initial, initial_data), reusable, recorder }, new))
+        Ok((
+            Self {
+                tree: tree.clone(),
+                row,
+                plan,
+                initial: (initial, initial_data),
+                reusable,
+                recorder,
+                doorbell: tree.doorbell(),
+            },
+            new,
+        ))
     }
 
     pub fn handle(&self) -> RunHandle {
@@ -68,10 +82,10 @@ impl Unprepared {
     }
 
     pub fn prepare(self) -> Run {
-        let Self { tree, row, plan, initial: (initial, initial_data), reusable, recorder } = self;
+        let Self { tree, row, plan, initial: (initial, initial_data), reusable, recorder, doorbell } = self;
         let settings = settings(&tree, &row, &plan);
         let door = Arc::new(Door::new(tree, &row, plan.clone(), (&initial, initial_data), reusable));
-        Run { recovered: Recovery::new(plan, &initial, settings).finish(), door, recorder, is_resumed: false }
+        Run { recovered: Recovery::new(plan, &initial, settings).finish(), door, recorder, doorbell, is_resumed: false }
     }
 }
 
@@ -92,7 +106,7 @@ impl Run {
         let mut recorder =
             Recorder::new(tree.store().clone(), plan, watch::Sender::new(Progress { row, directory }), chunks);
         recorder.go_on_from(stored);
-        Ok(Self { recovered: recovery.finish(), door, recorder, is_resumed: true })
+        Ok(Self { recovered: recovery.finish(), door, recorder, doorbell: tree.doorbell(), is_resumed: true })
     }
 
     pub fn handle(&self) -> RunHandle {

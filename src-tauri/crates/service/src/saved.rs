@@ -12,7 +12,7 @@ use runnel_store::{Connection, library};
 use crate::Result;
 use crate::runs::Checked;
 
-/// Of JSON text. Parsed and compiled, it takes some tens of times as much.
+/// Of JSON text, that of called workflows included. Parsed and compiled, it takes some tens of times as much.
 const MOST_BYTES: usize = 1 << 20;
 
 /// By id, the one used longest ago first.
@@ -23,6 +23,22 @@ struct Entry {
     text: String,
     document: Document,
     checked: Option<Arc<Checked>>,
+}
+
+impl Entry {
+    fn weight(&self) -> usize {
+        self.checked.as_ref().map_or(self.text.len(), |checked| checked.weight(self.text.len()))
+    }
+}
+
+fn trim(entries: &mut IndexMap<String, Entry>) {
+    let mut held = 0;
+    let fits = |entry: &&Entry| {
+        held += entry.weight();
+        held <= MOST_BYTES
+    };
+    let kept = entries.values().rev().take_while(fits).count();
+    entries.drain(..entries.len() - kept);
 }
 
 impl Saved {
@@ -52,12 +68,10 @@ impl Saved {
     fn keep(&self, id: &str, text: &str, document: &Document) {
         let mut entries = self.entries();
         entries.shift_remove(id);
-        let Some(room) = MOST_BYTES.checked_sub(text.len()) else { return };
-        let mut held: usize = entries.values().map(|entry| entry.text.len()).sum();
-        while held > room {
-            held -= entries.shift_remove_index(0).map_or(held, |(_, oldest)| oldest.text.len());
+        if text.len() <= MOST_BYTES {
+            entries.insert(id.to_owned(), Entry { text: text.to_owned(), document: document.clone(), checked: None });
+            trim(&mut entries);
         }
-        entries.insert(id.to_owned(), Entry { text: text.to_owned(), document: document.clone(), checked: None });
     }
 
     /// Checks any document, though not again if it is one of these and nothing that it depends on has changed.
@@ -68,9 +82,36 @@ impl Saved {
             return Ok(known);
         }
         let checked = Arc::new(Checked::new(document.clone(), catalog)?);
-        if let Some(entry) = self.entries().values_mut().rfind(|entry| is_it(entry)) {
-            entry.checked = Some(checked.clone());
+        let mut entries = self.entries();
+        if let Some(entry) = entries.values_mut().rfind(|entry| is_it(entry)) {
+            entry.checked = Some(checked.clone()).filter(|checked| checked.weight(entry.text.len()) <= MOST_BYTES);
+            trim(&mut entries);
         }
         Ok(checked)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use runnel_nodes::Registry;
+    use runnel_testkit::Flow;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_check_is_kept_and_each_caller_pays_for_the_workflow_that_it_calls() {
+        let large = Flow::new().node("say", "text_input", json!({"defaultValue": "x".repeat(MOST_BYTES * 3 / 10)}));
+        let large = Document::from_json(large.set("id", json!("large")).json());
+        let catalog = Registry::builtin_catalog().clone().with_workflows(move |_| large.clone());
+        let saved = Saved::default();
+        for id in ["a", "b", "c", "d", "e"] {
+            let caller = Flow::new().node("call", "workflow_executor", json!({"workflow_id": "large"})).json();
+            let document = Document::from_json(caller.clone()).unwrap();
+            saved.keep(id, &caller.to_string(), &document);
+            let [first, again] = [(); 2].map(|()| saved.check(document.clone(), &catalog).unwrap());
+            assert!(Arc::ptr_eq(&first, &again));
+        }
+        assert!(saved.entries().keys().eq(["c", "d", "e"]));
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, MAIN_DB, OpenFlags, ffi};
+use rusqlite::{Connection, MAIN_DB, OpenFlags, Transaction, TransactionBehavior, ffi};
 use rusqlite_migration::{M, Migrations};
 
 use crate::{Error, library, runs};
@@ -108,6 +108,12 @@ pub(crate) fn shrink(path: &Path) -> rusqlite::Result<()> {
     // A long reader elsewhere can hold the log; it is then cut the next time.
     connection.busy_timeout(Duration::from_secs(1))?;
     connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
+}
+
+/// Takes the write lock. Unless `patient`, it fails at once where another process has it.
+pub(crate) fn begin(connection: &mut Connection, patient: bool) -> rusqlite::Result<Transaction<'_>> {
+    connection.busy_handler(patient.then_some(retry_soon))?;
+    connection.transaction_with_behavior(TransactionBehavior::Immediate)
 }
 
 /// SQLite's own timeout backs off to 100 ms, which lets a busy process starve another. This gives up after about a minute.

@@ -4,8 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use rusqlite::{Connection, Transaction, TransactionBehavior, ffi};
+use rusqlite::{Connection, Transaction, ffi};
 
+use crate::connection::begin;
 use crate::{Error, SqlError};
 
 /// Makes a change, and returns whether to keep it and what to do once the commit's fate is known.
@@ -16,8 +17,8 @@ type Reply = Box<dyn FnOnce(Result<(), &SqlError>)>;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Committer {
     Background,
-    /// The one that submits the change, unless a commit is under way. For a thread that would only wait: waking
-    /// another, and being woken by it, takes as long as the writing.
+    /// The one that submits the change, unless it would have to wait for other changes or another process. For a
+    /// thread that has nothing else to do: waking another, and being woken by it, takes as long as the writing.
     CallerIfFree,
 }
 
@@ -44,13 +45,17 @@ impl Desk {
     }
 
     /// Commits what is queued, unless another thread is committing.
-    fn commit_queued<'d>(&'d self, mut state: MutexGuard<'d, State>) -> MutexGuard<'d, State> {
+    fn commit_queued<'d>(&'d self, mut state: MutexGuard<'d, State>, by: Committer) -> MutexGuard<'d, State> {
         let Some(mut connection) = state.connection.take() else { return state };
-        let changes = std::mem::take(&mut state.queue);
+        let mut changes = std::mem::take(&mut state.queue);
         drop(state);
-        // A reply that panics must not take the connection with it.
-        let _ = catch_unwind(AssertUnwindSafe(|| commit(&mut connection, changes)));
+        match begin(&mut connection, by == Committer::Background) {
+            Err(_) if by == Committer::CallerIfFree => {}
+            // A reply that panics must not take the connection with it.
+            begun => _ = catch_unwind(AssertUnwindSafe(|| commit(begun, std::mem::take(&mut changes)))),
+        }
         let mut state = self.lock();
+        state.queue.splice(..0, changes);
         state.connection = Some(connection);
         state
     }
@@ -61,7 +66,7 @@ impl Desk {
             state = if state.queue.is_empty() || state.connection.is_none() {
                 self.has_work.wait(state).unwrap_or_else(PoisonError::into_inner)
             } else {
-                self.commit_queued(state)
+                self.commit_queued(state, Committer::Background)
             };
         }
     }
@@ -97,8 +102,8 @@ impl Writer {
         });
         let mut state = self.desk.lock();
         state.queue.push(change);
-        if committer == Committer::CallerIfFree {
-            state = self.desk.commit_queued(state);
+        if committer == Committer::CallerIfFree && state.queue.len() == 1 {
+            state = self.desk.commit_queued(state, committer);
         }
         // Whoever is committing looks at the queue again afterwards.
         let is_left_undone = !state.queue.is_empty() && state.connection.is_some();
@@ -120,8 +125,7 @@ impl Drop for Writer {
     }
 }
 
-fn commit<'c>(connection: &'c mut Connection, changes: Vec<Change>) {
-    let mut transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate);
+fn commit<'c>(mut transaction: Result<Transaction<'c>, SqlError>, changes: Vec<Change>) {
     let (is_alone, mut replies) = (changes.len() == 1, Vec::with_capacity(changes.len()));
     let mut keeps_any = false;
     for change in changes {
@@ -151,8 +155,11 @@ pub(crate) fn abandoned() -> SqlError {
 #[cfg(test)]
 mod tests {
     use std::sync::mpsc;
+    use std::time::Duration;
 
     use super::*;
+
+    const PATIENCE: Duration = Duration::from_secs(60);
 
     fn writer() -> Writer {
         let connection = Connection::open_in_memory().unwrap();
@@ -180,13 +187,19 @@ mod tests {
                 });
             }
         });
-        drop(tell);
-        assert_eq!(told.iter().filter(|in_order| *in_order).count(), 800);
+        assert!((0..800).all(|_| told.recv_timeout(PATIENCE).unwrap()));
     }
 
     #[test]
     fn what_is_queued_during_a_callers_commit_is_committed_without_another_call() {
         let (writer, (tell, told)) = (Arc::new(writer()), mpsc::channel());
+        // Once the background thread has committed, it sleeps until it is woken.
+        let (wake, woken) = mpsc::channel();
+        writer.submit(Committer::Background, |_| Ok::<_, SqlError>(()), move |_| wake.send(()).unwrap());
+        woken.recv_timeout(PATIENCE).unwrap();
+        while writer.desk.lock().connection.is_none() {
+            thread::yield_now();
+        }
         let meanwhile = writer.clone();
         let change = move |_: &Connection| {
             let committed = move |result| tell.send(result).unwrap();
@@ -194,6 +207,22 @@ mod tests {
             Ok::<_, SqlError>(())
         };
         writer.submit(Committer::CallerIfFree, change, drop);
-        assert_ne!(told.recv().unwrap().unwrap(), thread::current().id());
+        assert_ne!(told.recv_timeout(PATIENCE).unwrap().unwrap(), thread::current().id());
+    }
+
+    #[test]
+    fn a_caller_does_not_wait_for_another_process_and_its_change_is_not_lost() {
+        let (folder, (tell, told)) = (tempfile::tempdir().unwrap(), mpsc::channel());
+        let [own, other] = [(); 2].map(|()| crate::connection::open_for_writing(folder.path(), "test.db").unwrap());
+        let writer = Writer::start(own).unwrap();
+        other.execute_batch("BEGIN IMMEDIATE").unwrap();
+        writer.submit(
+            Committer::CallerIfFree,
+            |db| db.execute_batch("CREATE TABLE made (x)"),
+            move |made| tell.send(made).unwrap(),
+        );
+        assert!(told.try_recv().is_err());
+        other.execute_batch("COMMIT").unwrap();
+        assert_eq!(told.recv_timeout(PATIENCE).unwrap(), Ok(()));
     }
 }

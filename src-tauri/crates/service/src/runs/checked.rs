@@ -20,6 +20,8 @@ pub(crate) struct Checked {
     /// What it was checked against.
     types: Catalog,
     called: Arc<Mutex<Lookups>>,
+    /// Of the JSON text of those.
+    called_bytes: usize,
     /// By the trigger that fired.
     plans: Mutex<VecDeque<(Option<String>, Arc<Plan>)>>,
 }
@@ -27,10 +29,23 @@ pub(crate) struct Checked {
 impl Checked {
     pub fn new(written: Document, catalog: &Catalog) -> Result<Self> {
         Error::unless_valid(foreign::check(&written))?;
-        let (called, plans) = Default::default();
-        let checked = Self { document: foreign::runnable(written), types: catalog.without_workflows(), called, plans };
+        let (called, called_bytes, plans) = Default::default();
+        let mut checked = Self {
+            document: foreign::runnable(written),
+            types: catalog.without_workflows(),
+            called,
+            called_bytes,
+            plans,
+        };
         Error::unless_valid(runnel_compiler::errors(&checked.document, &checked.noting_lookups(catalog)))?;
+        checked.called_bytes =
+            lock(&checked.called).iter().filter_map(|(_, found)| found.as_ref()).map(|called| text(called).len()).sum();
         Ok(checked)
+    }
+
+    /// How much text was compiled into it, given the length of its own. Each plan has a copy of all that it calls.
+    pub fn weight(&self, own_bytes: usize) -> usize {
+        (own_bytes + self.called_bytes) * lock(&self.plans).len().max(1)
     }
 
     /// Whether checking and compiling against `catalog` would give the same again.
@@ -66,9 +81,12 @@ impl Checked {
     }
 }
 
+fn text(document: &Document) -> String {
+    document.json().to_string()
+}
+
 /// The order of keys counts, since a setting's reaches the outputs.
 fn is_alike(a: &Option<Document>, b: &Option<Document>) -> bool {
-    let text = |document: &Document| document.json().to_string();
     match (a, b) {
         (Some(a), Some(b)) => a.is_same(b) || text(a) == text(b),
         _ => a.is_none() && b.is_none(),
