@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use runnel_model::NodeError;
 
-use super::{Line, unreadable};
+use super::{Line, header, unreadable};
 use crate::support::allowance::Allowance;
 
 /// Later ones win a tie, since a comma is the likeliest to be part of a cell.
@@ -63,7 +63,9 @@ fn fit<'a>(lines: impl Iterator<Item = Line<'a>>) -> Option<(usize, usize)> {
     let widths: Vec<_> = lines.take(SAMPLED_LINES).map(|line| line.cells.len()).collect();
     let mut counts = BTreeMap::<usize, usize>::new();
     widths.iter().filter(|width| **width > 1).for_each(|width| *counts.entry(*width).or_default() += 1);
-    let is_throughout = counts.values().sum::<usize>() * 2 >= widths.len() || widths[0] > 1;
+    let is_throughout = counts.values().sum::<usize>() * 2 >= widths.len()
+        || widths[0] > 1
+        || header::under_long_notes(&widths).is_some();
     counts.into_iter().map(|(width, count)| (count, width)).max().filter(|_| is_throughout)
 }
 

@@ -11,6 +11,14 @@ const SAMPLED_LINES: usize = 200;
 /// The most lines that a block of notes above the table is taken to have.
 const LONGEST_PREAMBLE: usize = 12;
 
+/// Where a table starts that is shorter than the notes above it, as a report with few rows or none is. The notes have
+/// one cell a line, and the table three or more, since a name in a list may well have one comma.
+pub(super) fn under_long_notes(widths: &[usize]) -> Option<usize> {
+    let start = widths.iter().position(|width| *width > 1).filter(|start| (1..=LONGEST_PREAMBLE).contains(start))?;
+    let table = &widths[start..];
+    (table.len() <= start && table[0] >= 3 && table.iter().all(|width| *width == table[0])).then_some(start)
+}
+
 /// Leaves in `lines` only what follows the header.
 pub(super) fn take<'a>(
     lines: &mut Vec<Line<'a>>,
@@ -31,8 +39,10 @@ pub(super) fn take<'a>(
     if let Some(first) = above.first().filter(|_| header == Header::Found) {
         let start = excerpt(&first.filled().collect::<Vec<_>>().join(" "));
         let remark = format!("Line {} is the header. What is above it was left out: \"{start}\".", head.number);
-        // Lines that are as wide as the table might be part of it.
-        if above.iter().any(|line| line.filled().count() >= head.filled().count().max(2)) {
+        // Lines that are as wide as the table might be part of it, and many above a few might be a list of one column.
+        if above.len() > lines.len() * 3
+            || above.iter().any(|line| line.filled().count() >= head.filled().count().max(2))
+        {
             remarks.warnings.push(remark + " Set Header line if that is wrong.");
         } else {
             remarks.notes.push(remark);
@@ -57,8 +67,12 @@ fn find(lines: &[Line<'_>]) -> usize {
         lines.iter().map(|line| line.cells.iter().take_while(|cell| cell.is_empty()).count()).min().unwrap_or(0);
     let span = |line: &Line<'_>| line.extent() - margin;
     let mut spans: Vec<_> = lines.iter().map(span).collect();
+    let short_table = under_long_notes(&spans).filter(|start| is_all_labels(&lines[*start]));
     spans.sort_unstable();
     let usual = spans[(spans.len() - 1) * 3 / 4];
+    if let (Some(start), 1) = (short_table, usual) {
+        return start;
+    }
     // A lone cell far to the right is a title too.
     let is_wide = |line: &Line<'_>| span(line) >= usual && (usual < 3 || line.filled().count() > 1);
     let first = lines.iter().position(is_wide).unwrap_or(0);

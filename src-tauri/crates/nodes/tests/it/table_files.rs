@@ -233,3 +233,17 @@ proptest! {
         prop_assert_eq!(&folder.run("read_table", json!({"path": "t.csv"})).unwrap()["rows"], &rows);
     }
 }
+
+#[test]
+fn a_report_with_few_rows_or_none_has_its_header_found_under_longer_notes() {
+    let notes = ["Sales", "Made by: Ann", "Region: North", "Period: May", "Currency: EUR"];
+    for (separator, count) in [",", ";", "\t"].into_iter().flat_map(|each| [(each, 1), (each, 2), (each, 5)]) {
+        let empty = format!("{}\n{}\n", notes[..count].join("\n"), ["id", "name", "amount"].join(separator));
+        let one_row = format!("{empty}{}\n", ["1", "Ann", "5"].join(separator));
+        for (text, rows) in [(empty, json!([])), (one_row, json!([{"id": 1, "name": "Ann", "amount": 5}]))] {
+            let out = try_read(text.as_str(), json!({})).unwrap();
+            assert_eq!((&out["rows"], &out["rejects"]), (&rows, &json!([])), "{text}");
+        }
+    }
+    assert_eq!(try_read("name\nAnn\nSmith, John\n", json!({})).unwrap()["rows"], json!([{"name": "Ann"}]));
+}
