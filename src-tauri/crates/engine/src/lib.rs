@@ -1,6 +1,6 @@
 //! The scheduler: a state machine with no I/O, clock or async.
 //!
-//! A host feeds it events, each with the time it happened, and carries out the effects it returns. The same events in
+//! A host feeds it events, each with the time it happened, and carries out the effects it gives. The same events in
 //! the same order give the same effects, and the order in which concurrent jobs finish changes no outcome.
 
 mod directory;

@@ -1,6 +1,7 @@
 //! What the journal holds. Nodes, edges and slots are positions in the run's plan.
 //!
 //! The encoding goes by position: add variants at the end, and change nothing else without a new journal version.
+//! The store writes `Finished` records field by field, and a test there holds that to these types.
 
 use std::sync::Arc;
 
