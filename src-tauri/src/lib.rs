@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 pub use commands::bindings;
+use tauri::{Manager, RunEvent};
 
 const USAGE: &str = "Usage: runnel-desktop [FILE]\n\nOpens Runnel's window, with the workflow in FILE if one is given.";
 
@@ -51,5 +52,10 @@ fn open_window(context: tauri::Context, file: Option<PathBuf>) -> Result<(), Box
         .manage(shell::Shell::default())
         .manage(commands::Backend::open(file))
         .invoke_handler(bindings().invoke_handler());
-    Ok(window.run(context)?)
+    window.build(context)?.run(|app, event| {
+        if let RunEvent::Exit = event {
+            app.state::<commands::Backend>().wind_down();
+        }
+    });
+    Ok(())
 }

@@ -1,4 +1,5 @@
 use std::env;
+use std::time::Duration;
 
 const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
 
@@ -16,6 +17,14 @@ pub fn prepare() -> Result<(), &'static str> {
         }
     }
     Ok(())
+}
+
+/// Adding an icon succeeds whether or not anything shows it, and GNOME, as it comes, shows none.
+pub fn has_tray() -> bool {
+    let Ok(bus) = dbus::blocking::Connection::new_session() else { return false };
+    let names = bus.with_proxy("org.freedesktop.DBus", "/org/freedesktop/DBus", Duration::from_secs(2));
+    let answer = names.method_call("org.freedesktop.DBus", "NameHasOwner", ("org.kde.StatusNotifierWatcher",));
+    answer.is_ok_and(|(has_owner,)| has_owner)
 }
 
 fn has_gpu() -> bool {

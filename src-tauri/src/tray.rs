@@ -1,4 +1,4 @@
-//! While a trigger or the API is on, closing the window leaves the app in the tray.
+//! While a trigger or the API is on, closing the window leaves the app in the tray, or else minimised.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -19,18 +19,24 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
     if !app.state::<Backend>().has_work_unattended() {
         return;
     }
-    // Linux's tray library is loaded only now, and panics if it is not installed.
-    let has_icon =
-        app.tray_by_id(TRAY).is_some() || matches!(catch_unwind(AssertUnwindSafe(|| add_icon(app))), Ok(Ok(())));
-    if has_icon && window.hide().is_ok() {
-        api.prevent_close();
-        notifications::show(
-            "Runnel is still running".into(),
-            "Its triggers and its API go on. Quit it from its tray icon.".into(),
-        );
+    api.prevent_close();
+    let advice = if has_icon(app) && window.hide().is_ok() {
+        "Its triggers and its API go on. Quit it from its tray icon."
     } else {
-        eprintln!("There is no tray to stay in, so no trigger fires until Runnel is opened again.");
+        // With no icon to bring it back, a hidden window would be out of reach.
+        _ = window.minimize();
+        "Its triggers and its API go on. There is no tray, so its window is minimised. Quit it from the File menu."
+    };
+    notifications::show("Runnel is still running".into(), advice.into());
+}
+
+fn has_icon(app: &AppHandle) -> bool {
+    #[cfg(target_os = "linux")]
+    if !crate::linux::has_tray() {
+        return false;
     }
+    // Linux's tray library is loaded only now, and panics if it is not installed.
+    app.tray_by_id(TRAY).is_some() || matches!(catch_unwind(AssertUnwindSafe(|| add_icon(app))), Ok(Ok(())))
 }
 
 fn add_icon(app: &AppHandle) -> tauri::Result<()> {

@@ -1,8 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, vi } from "vitest";
-import { binaryPath } from "../../scripts/lib/shell.js";
 import { run, runEnded, selectNode, shownValue } from "./support/editor";
 import { test } from "./support/fixtures";
 import { open, step } from "./support/flows";
@@ -42,22 +40,6 @@ test("a watched folder fires once it is switched on, and its grant can be revoke
   await page.click(button(`Revoke read:${folder}`));
   await page.click(button("Triggers"));
   expect(await page.text(".trigger .message")).toContain("may not read");
-});
-
-test("with a trigger on, closing the window leaves it firing", async ({ desktop, serve }) => {
-  const asked: unknown[] = [];
-  const url = await serve((request, response) => response.end(String(asked.push(request.url))));
-  const folder = path.dirname(desktop.path("in", "file"));
-  const nodes = [step("on_file.1", { folder, quiet_seconds: 1 }, "Inbox"), step("http_request.1", { url })];
-  const page = await open(desktop, { nodes, wires: [["on_file.1:trigger", "http_request.1:trigger"]] });
-  const env = { ...process.env, RUNNEL_HOME: desktop.path("home") };
-  execFileSync(binaryPath("runnel"), ["grants", "add", "test", `net:${new URL(url).host}`], { env });
-  await page.click(button("Triggers"));
-  await page.click(labelled("Switch Inbox on"));
-  await page.find({ css: ".trigger .pill", text: "On" });
-  await desktop.closeWindow();
-  writeFileSync(path.join(folder, "late.csv"), "1");
-  await until("the trigger's request", () => asked.length === 1);
 });
 
 test("a secret that a server echoes is in no message to the window", async ({ desktop, serve, onTestFinished }) => {

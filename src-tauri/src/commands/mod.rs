@@ -198,8 +198,16 @@ impl Backend {
 
     pub fn has_work_unattended(&self) -> bool {
         let is_serving = self.api.as_ref().is_ok_and(|api| matches!(api.address(), Ok(Some(_))));
-        is_serving
-            || self.workbench.as_ref().is_ok_and(|workbench| workbench.service().has_triggers_on().unwrap_or(false))
+        let stays =
+            |workbench: &Arc<Workbench>| self.attendant.stays_for_triggers(workbench.service()).unwrap_or(false);
+        self.workbench.as_ref().is_ok_and(stays) || is_serving
+    }
+
+    /// So that quitting leaves no effect in doubt that was about to finish.
+    pub fn wind_down(&self) {
+        if let Ok(workbench) = &self.workbench {
+            workbench.service().wind_down(|| {});
+        }
     }
 
     /// The service blocks on the disk, which neither the window's thread nor Tauri's async ones may do.

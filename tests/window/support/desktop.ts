@@ -4,9 +4,11 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Builder } from "selenium-webdriver";
-import { binaryPath, root } from "../../../scripts/lib/shell.js";
+import { binaryPath } from "../../../scripts/lib/shell.js";
+import { SessionBus } from "./bus";
 import { freePort, photographDisplay, startDisplay } from "./display";
 import { Page } from "./page";
+import { buildProgram } from "./programs";
 import { until } from "./wait";
 
 /** Keeps Enter from the page until the next click or other key. */
@@ -20,6 +22,8 @@ const IGNORE_ENTER = `
     event.stopImmediatePropagation();
   }, options);`;
 
+const appBinary = () => process.env.RUNNEL_DESKTOP ?? binaryPath("runnel-desktop");
+
 /** The real app on a display and with a data folder of its own. */
 export class Desktop {
   /** For the files that a test makes. */
@@ -29,6 +33,8 @@ export class Desktop {
   private display?: { name: string; server: ChildProcess };
   private driverProcess?: ChildProcess;
   private page?: Page;
+  private bus?: SessionBus;
+  private readonly undriven: ChildProcess[] = [];
 
   private get environment() {
     const { WAYLAND_DISPLAY: _, ...inherited } = process.env;
@@ -43,7 +49,7 @@ export class Desktop {
       XDG_CONFIG_HOME: inFolder("xdg"),
       GSETTINGS_BACKEND: "memory",
       // Or a test's questions would be announced on the user's desktop.
-      DBUS_SESSION_BUS_ADDRESS: "disabled:",
+      DBUS_SESSION_BUS_ADDRESS: this.bus?.address ?? "disabled:",
       NO_AT_BRIDGE: "1",
       TAURI_WEBVIEW_AUTOMATION: "true",
     };
@@ -65,15 +71,36 @@ export class Desktop {
     await once(this.driverProcess, "spawn");
     const server = `http://127.0.0.1:${port}`;
     await until("WebKit's driver", async () => (await fetch(`${server}/status`)).ok);
-    const binary = process.env.RUNNEL_DESKTOP ?? binaryPath("runnel-desktop");
     this.launchedAt = Date.now();
     const driver = await new Builder()
       .usingServer(server)
-      .withCapabilities({ browserName: "wry", "webkitgtk:browserOptions": { binary, args } })
+      .withCapabilities({ browserName: "wry", "webkitgtk:browserOptions": { binary: appBinary(), args } })
       .build();
     this.page = new Page(driver);
     await this.page.find(".top-bar");
     return this.page;
+  }
+
+  /** Starts a copy of the app beside any that are running, with no driver, and waits for its window. */
+  async startUndriven(): Promise<ChildProcess> {
+    this.display ??= await startDisplay(this.folder);
+    const { TAURI_WEBVIEW_AUTOMATION: _, ...env } = this.environment;
+    const app = spawn(appBinary(), { env, stdio: "ignore" });
+    this.undriven.push(app);
+    await until("the window", () => this.shownWindow);
+    return app;
+  }
+
+  /** For the apps that start from now on. */
+  async startBus({ hasTray }: { hasTray: boolean }): Promise<SessionBus> {
+    this.bus = new SessionBus(this.folder);
+    await this.bus.start(hasTray);
+    return this.bus;
+  }
+
+  /** Runs the command line on the app's data. */
+  runnel(...args: string[]): string {
+    return execFileSync(binaryPath("runnel"), args, { env: this.environment, encoding: "utf8", stdio: "pipe" });
   }
 
   /** Types a path into the system's file dialog, which is outside the webview. Only ASCII arrives reliably. */
@@ -97,16 +124,8 @@ export class Desktop {
 
   /** Drags a file onto the window from another program. `midway` runs while it is held over the window. */
   async dropFile(file: string, midway: () => Promise<unknown>) {
-    const flags = execFileSync("pkg-config", ["--cflags", "--libs", "gtk+-3.0"], { encoding: "utf8" })
-      .trim()
-      .split(/\s+/);
-    execFileSync("cc", [
-      path.join(root, "tests/window/support/drag-source.c"),
-      "-o",
-      this.path("drag-source"),
-      ...flags,
-    ]);
-    const source = spawn(this.path("drag-source"), [file], { env: this.environment, stdio: "ignore" });
+    const program = buildProgram("drag-source", "gtk+-3.0", this.folder);
+    const source = spawn(program, [file], { env: this.environment, stdio: "ignore" });
     await until("the window to drag from", () => this.xdotool("search", "--onlyvisible", "--name", "Drag source"));
     const steps = [80, 150, 300, 400, 410].flatMap((at) => ["sleep", "0.1", "mousemove", `${at}`, `${at}`]);
     this.xdotool("mousemove", "50", "50", "mousedown", "1", ...steps);
@@ -120,16 +139,19 @@ export class Desktop {
     return this.driverProcess?.pid;
   }
 
-  /** Presses the window's close button, and waits until the window is gone from the display. */
+  /** The id of the app's window, or nothing while it is not on the display. */
+  get shownWindow(): string {
+    const search = ["search", "--onlyvisible", "--name", "Runnel"];
+    return spawnSync("xdotool", search, { env: this.environment, encoding: "utf8" }).stdout.trim();
+  }
+
+  pressCloseButton() {
+    execFileSync(buildProgram("close-window", "x11", this.folder), [this.shownWindow], { env: this.environment });
+  }
+
   async closeWindow() {
-    const source = path.join(root, "tests/window/support/close-window.c");
-    execFileSync("cc", [source, "-o", this.path("close-window"), "-lX11"]);
-    const shown = () =>
-      spawnSync("xdotool", ["search", "--onlyvisible", "--name", "Runnel"], { env: this.environment })
-        .stdout.toString()
-        .trim();
-    execFileSync(this.path("close-window"), [shown()], { env: this.environment });
-    await until("the window to close", () => shown() === "");
+    this.pressCloseButton();
+    await until("the window to close", () => !this.shownWindow);
   }
 
   path(...names: string[]): string {
@@ -145,6 +167,8 @@ export class Desktop {
 
   async close() {
     await this.kill();
+    for (const app of this.undriven) app.kill("SIGKILL");
+    this.bus?.stop();
     this.display?.server.kill();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }

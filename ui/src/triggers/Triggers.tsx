@@ -12,7 +12,7 @@ export function TriggersPage() {
     <main className="page scroll">
       <div className="stack">
         <h1>Triggers</h1>
-        <p className="muted">While one is on, closing the window leaves Runnel running in the tray.</p>
+        <p className="muted">While one is on, closing the window leaves Runnel running in the background.</p>
         {error && <Message tone="error">{error}</Message>}
         {triggers?.length === 0 && (
           <div className="library-empty">

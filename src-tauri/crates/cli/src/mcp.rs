@@ -9,7 +9,7 @@ use runnel_server::mcp::{self, DEFAULT_WAIT_SECONDS, Options};
 use runnel_service::tools::Folder;
 use runnel_service::{Grant, Result, Service, home};
 
-use crate::daemon::{allow_many_open_files, told_to_end, wind_down};
+use crate::daemon::{told_to_end, wind_down};
 use crate::{Exit, output};
 
 #[derive(Args)]
@@ -26,7 +26,6 @@ pub struct Mcp {
 }
 
 pub fn mcp(Mcp { folder, allow: grants, wait }: Mcp) -> Result<Exit> {
-    allow_many_open_files();
     let service = Arc::new(Service::open(&home()?)?);
     let told_to_end = told_to_end(&service);
     service.prune_history(None).err().into_iter().for_each(output::complain);

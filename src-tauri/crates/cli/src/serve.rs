@@ -8,7 +8,7 @@ use runnel_server::http::{DEFAULT_QUEUE_LIMIT, Options, Server};
 use runnel_service::api::ApiSettings;
 use runnel_service::{Result, Service, home};
 
-use crate::daemon::{allow_many_open_files, told_to_end, wind_down};
+use crate::daemon::{told_to_end, wind_down};
 use crate::{Exit, output};
 
 #[derive(Args)]
@@ -41,7 +41,6 @@ pub fn serve(args: Serve) -> Result<Exit> {
         output::print(format_args!("{:#}", runnel_server::http::openapi()));
         return Ok(Exit::Done);
     }
-    allow_many_open_files();
     let service = Arc::new(Service::open(&home()?)?);
     // Before anyone can learn the address, and so before anyone would send a signal.
     let told_to_end = told_to_end(&service);
@@ -63,8 +62,7 @@ pub fn serve(args: Serve) -> Result<Exit> {
         }
     };
     output::print(format_args!("Serving at http://{}/api/flowdrop", server.address()));
-    let watched = service.clone();
-    std::thread::spawn(move || crate::triggers::watch(&watched));
+    crate::triggers::start_watching(&service);
 
     service.block_on(told_to_end);
     wind_down(&service, || drop(server));

@@ -1,12 +1,14 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use clap::{Args, Subcommand};
 use jiff::Timestamp;
 use runnel_service::triggers::{Scheduler, TriggerReport};
 use runnel_service::workflows::Attendant;
-use runnel_service::{Error, Result, Service, home};
+use runnel_service::{Error, OpenQuestion, Result, Service, home};
 use serde_json::Value;
 
+use crate::daemon::{told_to_end, wind_down};
 use crate::{Exit, output};
 
 #[derive(Args)]
@@ -37,9 +39,9 @@ struct Which {
 }
 
 pub fn triggers(args: Triggers) -> Result<Exit> {
-    let service = Service::open(&home()?)?;
+    let service = Arc::new(Service::open(&home()?)?);
     let workflow_id = match args.action {
-        Some(Action::Watch) => watch(&service),
+        Some(Action::Watch) => return Ok(watch(&service)),
         Some(Action::On(which)) => Some(switch(&service, which, true)?),
         Some(Action::Off(which)) => Some(switch(&service, which, false)?),
         None => None,
@@ -70,21 +72,23 @@ fn switch(service: &Service, Which { workflow, node_id }: Which, on: bool) -> Re
 }
 
 /// Also takes up interrupted runs, and tells of new questions.
-pub fn watch(service: &Service) -> ! {
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            Attendant::default().attend(service, |questions| {
-                for question in questions {
-                    let (asks, run_id) = (&question.message, &question.root_run_id);
-                    output::say(format_args!(
-                        "{} asks: {asks} Answer with: runnel resume {run_id}",
-                        question.workflow_name
-                    ));
-                }
-            })
-        });
-        Scheduler::default().keep_watch(service, output::complain)
-    })
+fn watch(service: &Arc<Service>) -> Exit {
+    let told_to_end = told_to_end(service);
+    start_watching(service);
+    service.block_on(told_to_end);
+    wind_down(service, || {});
+    Exit::Done
+}
+
+/// Fires triggers, takes up interrupted runs and tells of questions, until the process ends.
+pub fn start_watching(service: &Arc<Service>) {
+    let (attended, watched) = (service.clone(), service.clone());
+    std::thread::spawn(move || Attendant::default().attend(&attended, |questions| questions.iter().for_each(announce)));
+    std::thread::spawn(move || Scheduler::default().keep_watch(&watched, output::complain));
+}
+
+fn announce(OpenQuestion { workflow_name, message, root_run_id, .. }: &OpenQuestion) {
+    output::say(format_args!("{workflow_name} asks: {message} Answer with: runnel resume {root_run_id}"));
 }
 
 fn describe(trigger: &TriggerReport) {

@@ -8,6 +8,7 @@ pub mod files;
 mod foreign;
 pub mod models;
 mod paths;
+mod process;
 mod runs;
 mod saved;
 pub mod secrets;
@@ -74,6 +75,7 @@ impl Service {
     }
 
     fn with(home: &Path, registry: Option<Registry>) -> Result<Self> {
+        process::allow_many_open_files();
         let store = Store::open(home)?;
         let tokio = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let tokio = tokio.map_err(runnel_store::Error::Thread)?;

@@ -90,6 +90,18 @@ fn on_sigterm_the_effect_in_flight_finishes_and_the_next_server_goes_on_with_not
     );
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn more_runs_can_wait_than_the_shell_allows_open_files() {
+    let machine = Machine::new();
+    let (_server, api) = started(machine.confined_command("ulimit -Sn 48; exec", &["serve", "--port", "0"]));
+    api.post("workflows", Flow::new().node("wait", "delay", json!({"value": 1, "unit": "days"})).json()).data();
+    for _ in 0..60 {
+        let run = launch(&api, json!({}));
+        eventually(|| api.get(&format!("{run}/status")).data()["status"] == "paused");
+    }
+}
+
 #[test]
 fn a_callback_reaches_a_run_after_a_restart_and_brings_no_secret_back() {
     let (machine, server) = (Machine::new(), MockServer::start(|_| Reply::new(202, "")));

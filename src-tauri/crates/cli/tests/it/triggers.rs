@@ -1,16 +1,21 @@
-use runnel_testkit::Flow;
+use runnel_testkit::{Flow, HeldServer, MockServer};
 use serde_json::json;
 
 use crate::support::{Background, Machine, bodies, eventually, grant, mirror};
 
-#[test]
-fn two_watching_processes_start_one_run_for_each_file() {
-    let server = mirror();
+fn posting_each_file(server: &MockServer) -> Machine {
     let flow = Flow::new().node("on", "on_file", json!({"folder": "in", "quiet_seconds": 1}));
     let flow = flow.node("post", "http_request", json!({"url": server.origin(), "method": "POST"}));
     let machine = Machine::with(&flow.wire("on:name", "post:body"));
     machine.write("in/old", "");
-    assert_eq!(machine.runnel(&["grants", "add", "w.flow.json", &grant(&server)]).exit, 0);
+    assert_eq!(machine.runnel(&["grants", "add", "w.flow.json", &grant(server)]).exit, 0);
+    machine
+}
+
+#[test]
+fn two_watching_processes_start_one_run_for_each_file() {
+    let server = mirror();
+    let machine = posting_each_file(&server);
     assert_eq!(machine.runnel(&["triggers", "--json"]).json()[0]["on"], false);
     assert_eq!(machine.runnel(&["triggers", "on", "w.flow.json", "--json"]).json()[0]["on"], true);
 
@@ -33,4 +38,19 @@ fn switching_what_is_not_there_is_refused() {
         let ran = machine.runnel(&args);
         assert!(ran.exit == 2 && ran.err.contains("There is no"), "{ran:?}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn on_sigterm_a_watcher_lets_the_effect_in_flight_finish() {
+    let held = HeldServer::start();
+    let machine = posting_each_file(&held.server);
+    assert_eq!(machine.runnel(&["triggers", "on", "w.flow.json"]).exit, 0);
+    let mut watcher = Background(machine.start(&["triggers", "watch"]));
+    machine.write("in/a", "");
+    held.arrived.recv().unwrap();
+    assert!(std::process::Command::new("kill").arg(watcher.0.id().to_string()).status().unwrap().success());
+    held.let_go.send(()).unwrap();
+    assert!(watcher.0.wait().unwrap().success());
+    assert_eq!(machine.show(&machine.runs()[0])["nodes"]["post"]["status"], "completed");
 }

@@ -90,16 +90,6 @@ impl Service {
         self.runtime.busy_count()
     }
 
-    /// Before the process ends. Its runs stay on record as running, for the next process to take up.
-    pub fn start_no_more_jobs(&self) {
-        self.runtime.start_no_more_jobs();
-    }
-
-    /// Until no effect is under way that a restart would have to ask about. False if `patience` ran out first.
-    pub fn wait_for_effects(&self, patience: std::time::Duration) -> bool {
-        self.runtime.wait_for_effects(patience)
-    }
-
     fn signal(&self, run_id: &str, signal: Signal) -> Result<()> {
         let request =
             Request { id: uuid::Uuid::new_v4().to_string(), reason: None, initiator: Some(LOCAL_USER.to_owned()) };

@@ -4,12 +4,16 @@ use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use runnel_store::Ownership;
+
 use super::views::Inbox;
 use crate::{Error, OpenQuestion, Service};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const RECOVER_EVERY: Duration = Duration::from_secs(30);
 const PRUNE_EVERY: Duration = Duration::from_secs(60 * 60);
+/// The name of the lock that is held by the copy of the app that stays on behind its closed window.
+const STAYING: &str = "staying";
 
 /// Takes up interrupted runs, keeps the history within its limits, and notices new questions, which may come from
 /// any process.
@@ -22,6 +26,7 @@ struct Rounds {
     pruned: Option<Instant>,
     announced: HashSet<String>,
     troubles: Vec<String>,
+    staying: Option<Ownership>,
 }
 
 fn is_due(last: &mut Option<Instant>, every: Duration) -> bool {
@@ -61,6 +66,19 @@ impl Attendant {
         let known = std::mem::replace(&mut rounds().announced, open);
         questions.retain(|question| !known.contains(&question.id));
         Ok(questions)
+    }
+
+    /// Whether this copy of the app should outlive its window, for the triggers' sake. One is enough, or every
+    /// opening of the app would leave another behind; but none is ended in the middle of a run.
+    pub fn stays_for_triggers(&self, service: &Service) -> Result<bool, Error> {
+        if !service.has_triggers_on()? {
+            return Ok(false);
+        }
+        let staying = &mut self.0.lock().unwrap_or_else(PoisonError::into_inner).staying;
+        if staying.is_none() {
+            *staying = service.store.own(STAYING)?;
+        }
+        Ok(staying.is_some() || service.busy_runs() > 0)
     }
 
     pub fn inbox(&self, service: &Service) -> Result<Inbox, Error> {
