@@ -53,6 +53,11 @@ impl Params {
         self.replaced.iter().any(|(replaced, _)| *replaced == slot)
     }
 
+    /// Whether a wire or a run's input brought it, even as null.
+    pub fn has_arrived(&self, name: &str) -> bool {
+        self.replaced.iter().any(|(slot, _)| self.base[*slot].0 == name)
+    }
+
     /// Null when there is no value.
     pub fn get(&self, name: &str) -> &Value {
         self.find(name).map_or(&Value::Null, |value| value)

@@ -3,7 +3,7 @@ use std::sync::Barrier;
 use runnel_testkit::{Flow, MockServer, Reply};
 use serde_json::json;
 
-use crate::support::{Machine, echo, fetch, grant};
+use crate::support::{Machine, echo, fetch, grant, mirror};
 
 const STRATEGIES: [&str; 4] = ["synchronous", "synchronous_pipeline", "asynchronous", "stategraph"];
 
@@ -214,4 +214,18 @@ fn rule_err_6_a_number_that_json_cannot_hold_fails_its_node_and_names_the_leaf()
         let envelope = Machine::with(&routed.output("error", "sum:error")).run(&[]).json();
         assert_eq!(envelope["outputs"]["error"]["retryable"], false, "{envelope}");
     }
+}
+
+#[test]
+fn a_null_row_sends_no_request_to_an_unfilled_address() {
+    let server = mirror();
+    let flow = Flow::new()
+        .node("each", "foreach", json!({}))
+        .node("delete", "http_request", json!({"url": server.url("/customers/{id}"), "method": "DELETE"}))
+        .wire("each:current_item", "delete:values")
+        .wire("delete:body", "each:loop_back")
+        .input("rows", "each:items");
+    let result = Machine::with(&flow).run(&["--allow", &grant(&server), "--input", r#"rows=[{"id": 7}, null]"#]).json();
+    assert_eq!(result["error"]["code"], "INVALID_REQUEST", "{result}");
+    assert_eq!(server.requests().into_iter().map(|request| request.target).collect::<Vec<_>>(), ["/customers/7"]);
 }

@@ -63,7 +63,8 @@ fn invalid(message: impl Into<String>) -> NodeError {
 }
 
 pub fn build(params: &Params) -> Result<Request, NodeError> {
-    let (method, written, values) = (METHOD.read(params)?, params.text("url").trim(), params.get("values"));
+    let (method, written) = (METHOD.read(params)?, params.text("url").trim());
+    let values = Some(params.get("values")).filter(|values| !values.is_null() || params.has_arrived("values"));
     if written.is_empty() {
         return Err(invalid("There is no URL to request."));
     }
@@ -96,9 +97,14 @@ pub(super) fn is_name(name: &str) -> bool {
 }
 
 /// Puts each field of `values` in the place of its `{name}`. With no values, braces are only braces.
-fn fill(text: &str, values: &Value, encode: fn(&str, &str) -> Result<String, NodeError>) -> Result<String, NodeError> {
+fn fill(
+    text: &str,
+    values: Option<&Value>,
+    encode: fn(&str, &str) -> Result<String, NodeError>,
+) -> Result<String, NodeError> {
+    let Some(values) = values else { return Ok(text.to_owned()) };
     let (mut filled, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once('{').filter(|_| !values.is_null()) {
+    while let Some((before, after)) = rest.split_once('{') {
         let Some((name, after)) = after.split_once('}').filter(|(name, _)| is_name(name)) else {
             filled.extend([before, "{"]);
             rest = after;
@@ -107,6 +113,9 @@ fn fill(text: &str, values: &Value, encode: fn(&str, &str) -> Result<String, Nod
         let value = match values {
             Value::Object(fields) => {
                 fields.get(name).ok_or_else(|| invalid(format!("Values has no field \"{name}\".")))?
+            }
+            Value::Null => {
+                return Err(invalid(format!("Values is null, so there is nothing to fill {{{name}}} with.")));
             }
             single => single,
         };

@@ -45,6 +45,21 @@ fn a_declined_refund_is_never_sent_and_an_approved_one_once_across_a_restart() {
 }
 
 #[test]
+fn a_call_that_lacks_a_required_argument_sends_nothing_and_the_model_is_told_which() {
+    for arguments in [json!({"order_id": 1043}), json!({"values": null}), json!({})] {
+        let model = ModelServer::saying([Says::call("z", "look_up_order", arguments), look_up(), Says::text("Lost")]);
+        let shop = mirror();
+        assert_eq!(
+            support_desk(&shop, &model).say("It never came", &["--allow", &grant(&shop)])["status"],
+            "completed"
+        );
+        assert_eq!(shop.requests().into_iter().map(|request| request.target).collect::<Vec<_>>(), ["/orders/1043"]);
+        let told = model.bodies()[1]["messages"][3]["content"].as_str().unwrap().to_owned();
+        assert!(told.starts_with("Error: The argument \"values\" is missing") && told.contains("order_id"), "{told}");
+    }
+}
+
+#[test]
 fn a_refund_that_a_crash_cuts_off_is_not_sent_again_unasked() {
     let (shop, model) = (HeldServer::start(), refunding());
     let machine = support_desk(&shop.server, &model);

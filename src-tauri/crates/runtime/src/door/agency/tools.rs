@@ -192,6 +192,16 @@ fn prepare(call: &Call<'_>, tools: &[Offered<'_>], asked: &ToolCall) -> Result<(
         arguments.retain(|name, value| !value.is_null() && tool.spec.parameters["properties"].get(name).is_some());
     }
     arguments.into_iter().for_each(|(port, value)| initial.insert(node_id, &port, value.into()));
+    // An MCP server judges its own arguments.
+    if tool.remote_name.is_none() {
+        let mut required = items(&tool.spec.parameters["required"]).iter().map(text);
+        if let Some(name) = required.find(|name| initial.of(node_id).all(|(port, _)| port != *name)) {
+            let schema = &tool.spec.parameters["properties"][name];
+            return Err(format!(
+                "The argument \"{name}\" is missing, so the tool was not run. Its schema is {schema}."
+            ));
+        }
+    }
     Ok((tool.plan.clone(), initial))
 }
 
