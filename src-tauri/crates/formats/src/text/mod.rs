@@ -54,6 +54,19 @@ impl Syntax {
     }
 }
 
+fn recognise(text: &str, hint: Option<Syntax>) -> Result<(Syntax, Value, Tree), ReadError> {
+    let attempt = |syntax: Syntax| syntax.parse(text).map(|(value, tree)| (syntax, value, tree));
+    match (text.trim_start().starts_with(['{', '[', '/']), hint) {
+        (true, Some(Syntax::Yaml)) => attempt(Syntax::Json).or_else(|_| attempt(Syntax::Yaml)),
+        (true, _) => attempt(Syntax::Json),
+        (false, Some(Syntax::Json)) => match attempt(Syntax::Yaml) {
+            Ok(parsed) if parsed.1.is_object() => Ok(parsed),
+            _ => attempt(Syntax::Json),
+        },
+        (false, _) => attempt(Syntax::Yaml),
+    }
+}
+
 /// What copying from a chat or a web page leaves in a file, and a parser's message does not name.
 fn with_likely_cause(mut error: ReadError, text: &str) -> ReadError {
     let (Cause::Syntax { message, .. }, Some(line)) = (&mut error.cause, error.line) else { return error };
@@ -119,17 +132,7 @@ impl Source {
     pub fn parse(bytes: &[u8], hint: Option<Syntax>) -> Result<Self, ReadError> {
         let Text(text, encoding) = Text::decode(bytes)?;
         let line_starts: Vec<_> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-
-        let attempt = |syntax: Syntax| syntax.parse(&text).map(|(value, tree)| (syntax, value, tree));
-        let (syntax, value, tree) = match (text.trim_start().starts_with(['{', '[', '/']), hint) {
-            (true, Some(Syntax::Yaml)) => attempt(Syntax::Json).or_else(|_| attempt(Syntax::Yaml))?,
-            (true, _) => attempt(Syntax::Json)?,
-            (false, Some(Syntax::Json)) => match attempt(Syntax::Yaml) {
-                Ok(parsed) if parsed.1.is_object() => parsed,
-                _ => attempt(Syntax::Json)?,
-            },
-            (false, _) => attempt(Syntax::Yaml)?,
-        };
+        let (syntax, value, tree) = recognise(&text, hint)?;
         Ok(Self { text, encoding, syntax, value, tree, line_starts })
     }
 
@@ -190,11 +193,12 @@ impl Source {
             return self.encoding.encode(&self.text);
         }
         // A block scalar can take in the comment or blank line after it, so quotes are tried next. Some layouts defeat
-        // patching altogether, such as an edit under a YAML anchor. The meaning comes first.
+        // patching altogether, such as an edit under a YAML anchor. The meaning comes first, as the next opening will
+        // read it: an edit can turn YAML into text that is JSON too.
         let patched = [LongText::Block, LongText::Quoted]
             .into_iter()
             .filter_map(|long_text| patch::patch(self, value, newline, long_text))
-            .find(|text| self.syntax.parse(text).is_ok_and(|(read, _)| identical(&read, value)));
+            .find(|text| recognise(text, Some(self.syntax)).is_ok_and(|(_, read, _)| identical(&read, value)));
         self.encoding.encode(&patched.unwrap_or_else(|| self.syntax.render(value).replace('\n', newline)))
     }
 }

@@ -22,7 +22,9 @@ pub(super) fn document(value: &Value) -> String {
 
 /// `key: value`, or `- value` with no key, for a place at column `indent`. It ends with no line break.
 pub(super) fn entry(key: Option<&str>, value: &Value, indent: usize, long_text: LongText) -> String {
-    let lead = key.map_or("-".to_owned(), |key| format!("{}:", quoted(key)));
+    // A file that opens with `//` could be taken for JSON under a comment.
+    let written = |key: &str| if key.starts_with("//") { double_quoted(key) } else { quoted(key) };
+    let lead = key.map_or("-".to_owned(), |key| format!("{}:", written(key)));
     match children(value, indent + STEP, long_text) {
         lines if !lines.is_empty() => lead + &lines,
         _ => {

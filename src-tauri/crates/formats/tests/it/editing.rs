@@ -100,6 +100,20 @@ fn an_edit_under_an_anchor_changes_only_what_was_edited() {
 }
 
 #[test]
+fn yaml_is_never_saved_as_text_that_would_open_as_json_under_a_comment() {
+    use runnel_formats::text::{Source, Syntax};
+    let read = |bytes: &[u8]| Source::parse(bytes, Some(Syntax::Yaml)).unwrap();
+    for (before, meant) in [
+        ("// a:\n  {\"b\": c}\n", json!({"// a": {"b": "c d"}})),
+        ("// a:\r {\"b\": c}\n", json!({"// a": {"b": 1}})),
+        ("a: 1\n", json!({"//a": "{\n}\n"})),
+    ] {
+        assert_eq!(read(&read(before.as_bytes()).rewritten(&meant)).value(), &meant, "{before}");
+        assert_eq!(read(Syntax::Yaml.render(&meant).as_bytes()).value(), &meant);
+    }
+}
+
+#[test]
 fn drupals_own_keys_follow_an_edit() {
     let after = saved(&read(YAML), |json| {
         json["nodes"]
