@@ -29,6 +29,7 @@ struct Shape {
     descents: i32,
     /// Each query from `$` inside a filter may walk the whole document for every candidate.
     rescans: i32,
+    ends_in_quotes: bool,
 }
 
 impl Query {
@@ -41,7 +42,9 @@ impl Query {
         if shape.nesting > MAX_NESTING {
             return Err(Error::new(format!("it is nested more than {MAX_NESTING} levels deep")));
         }
-        let path = JsonPath::parse(text).map_err(|error| {
+        // The library panics if the text ends in the middle of a `\u` escape. With a space after it, it only refuses.
+        let padding = if shape.ends_in_quotes { " " } else { "" };
+        let path = JsonPath::parse(&[text, padding].concat()).map_err(|error| {
             let at = source.len() - source.trim_start().len() + error.position().min(text.len());
             let at = (0..=at).rfind(|at| source.is_char_boundary(*at)).unwrap_or(0);
             // The library's own messages are in terms of its grammar's rules.
@@ -93,9 +96,10 @@ impl Shape {
             shape.selects_many |= fans_out;
             match c {
                 '\'' | '"' => {
-                    while let Some(inside) = chars.next().filter(|inside| *inside != c) {
+                    while let Some(inside) = chars.next_if(|inside| *inside != c) {
                         chars.next_if(|_| inside == '\\');
                     }
+                    shape.ends_in_quotes = chars.next().is_none();
                 }
                 '[' | '(' => {
                     open.push(0);

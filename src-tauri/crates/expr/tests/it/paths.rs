@@ -112,3 +112,15 @@ fn a_filter_may_compare_with_one_value_from_the_root_of_a_large_document() {
     assert_eq!(run(Engine::JsonPath, "$.rows[?@ > $.limit]", &context), Ok(json!([9_999])));
     assert!(run(Engine::JsonPath, "$.rows[?count($..*) > @]", &context).is_err());
 }
+
+#[test]
+fn a_query_that_is_cut_off_anywhere_inside_a_quoted_name_is_refused() {
+    let escapes = r"\u00e9\uD7FF\uD83D\uDE00\\\n";
+    for opening in ["$['", "$[\"", "$[?@.a == '", "$['a', \""] {
+        for length in 0..=escapes.len() {
+            let cut_off = format!("{opening}{}", &escapes[..length]);
+            assert!(validate(Engine::JsonPath, &cut_off).is_err(), "{cut_off}");
+        }
+    }
+    assert_eq!(query(&format!("$['{escapes}']"), &json!({"é\u{d7ff}😀\\\n": 1})), Some(json!(1)));
+}
