@@ -44,7 +44,9 @@ impl Encoding {
     }
 
     pub fn encode(self, text: &str) -> Vec<u8> {
-        let text = if self.marked { format!("{BYTE_ORDER_MARK}{text}") } else { text.to_owned() };
+        // Or `decode` could not tell that it is UTF-16.
+        let needs_mark = !matches!(self.units, Units::Utf8) && !text.starts_with(|first: char| first.is_ascii());
+        let text = if self.marked || needs_mark { format!("{BYTE_ORDER_MARK}{text}") } else { text.to_owned() };
         match self.units {
             Units::Utf8 => text.into_bytes(),
             Units::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),

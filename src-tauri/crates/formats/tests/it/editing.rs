@@ -1,5 +1,6 @@
 //! Saving changes what was edited and leaves the rest of the text alone.
 
+use runnel_formats::text::{Source, Syntax};
 use runnel_model::{Direction, Target};
 use serde_json::{Value, json};
 
@@ -101,7 +102,6 @@ fn an_edit_under_an_anchor_changes_only_what_was_edited() {
 
 #[test]
 fn yaml_is_never_saved_as_text_that_would_open_as_json_under_a_comment() {
-    use runnel_formats::text::{Source, Syntax};
     let read = |bytes: &[u8]| Source::parse(bytes, Some(Syntax::Yaml)).unwrap();
     for (before, meant) in [
         ("// a:\n  {\"b\": c}\n", json!({"// a": {"b": "c d"}})),
@@ -110,6 +110,15 @@ fn yaml_is_never_saved_as_text_that_would_open_as_json_under_a_comment() {
     ] {
         assert_eq!(read(&read(before.as_bytes()).rewritten(&meant)).value(), &meant, "{before}");
         assert_eq!(read(Syntax::Yaml.render(&meant).as_bytes()).value(), &meant);
+    }
+}
+
+#[test]
+fn utf_16_with_no_mark_still_opens_after_an_edit_that_makes_it_start_outside_ascii() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let before: Vec<_> = "a: 1\n名: 2\n".encode_utf16().flat_map(order).collect();
+        let after = Source::parse(&before, None).unwrap().rewritten(&json!({"名": 2}));
+        assert_eq!(Source::parse(&after, None).unwrap().value(), &json!({"名": 2}));
     }
 }
 
