@@ -7,6 +7,8 @@ use serde_json::Value;
 use super::yaml::plain_scalar;
 
 const STEP: usize = 2;
+/// YAML looks only this far for a key's colon, unless a `?` announces the key.
+const IMPLICIT_KEY_LIMIT: usize = 1024;
 
 /// How a text of several lines is written.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,9 +24,7 @@ pub(super) fn document(value: &Value) -> String {
 
 /// `key: value`, or `- value` with no key, for a place at column `indent`. It ends with no line break.
 pub(super) fn entry(key: Option<&str>, value: &Value, indent: usize, long_text: LongText) -> String {
-    // A file that opens with `//` could be taken for JSON under a comment.
-    let written = |key: &str| if key.starts_with("//") { double_quoted(key) } else { quoted(key) };
-    let lead = key.map_or("-".to_owned(), |key| format!("{}:", written(key)));
+    let lead = key.map_or("-".to_owned(), |key| key_with_colon(key, indent));
     match children(value, indent + STEP, long_text) {
         lines if !lines.is_empty() => lead + &lines,
         _ => {
@@ -33,6 +33,12 @@ pub(super) fn entry(key: Option<&str>, value: &Value, indent: usize, long_text: 
             format!("{lead} {}", block.unwrap_or_else(|| inline(value)))
         }
     }
+}
+
+fn key_with_colon(key: &str, indent: usize) -> String {
+    // A file that opens with `//` could be taken for JSON under a comment.
+    let written = if key.starts_with("//") { double_quoted(key) } else { quoted(key) };
+    if written.len() < IMPLICIT_KEY_LIMIT { written + ":" } else { format!("? {written}\n{:indent$}:", "") }
 }
 
 /// Each entry after a line break.

@@ -123,6 +123,20 @@ fn utf_16_with_no_mark_still_opens_after_an_edit_that_makes_it_start_outside_asc
 }
 
 #[test]
+fn a_key_of_any_length_is_saved_as_yaml_that_opens_and_can_be_edited_again() {
+    let read = |bytes: &[u8]| Source::parse(bytes, None).unwrap();
+    for key in (1018..1028).chain([5000]).flat_map(|length| ["k", " ", "é"].map(|letter| letter.repeat(length))) {
+        let mut source = read(b"a: 1\n");
+        for value in [json!("two\nlines"), json!([1, {&key: {}}]), json!({&key: 2}), json!({&key: 3, "b": 4})] {
+            let meant = json!({"a": 1, &key: value});
+            source = read(&source.rewritten(&meant));
+            assert_eq!(source.value(), &meant);
+            assert_eq!(read(Syntax::Yaml.render(&meant).as_bytes()).value(), &meant);
+        }
+    }
+}
+
+#[test]
 fn drupals_own_keys_follow_an_edit() {
     let after = saved(&read(YAML), |json| {
         json["nodes"]
